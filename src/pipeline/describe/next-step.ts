@@ -7,7 +7,7 @@ import { shellCommand } from '../../model/shell.ts';
 import { isPasted, isTracer, needsAdministrator, seesManagers } from '../../model/sources.ts';
 import { TRIGGERS } from '../../model/trigger.ts';
 import type { Trigger } from '../../model/trigger.ts';
-import { workloadOf } from '../../model/workload.ts';
+import { memorySettingOf, workloadName, workloadOf } from '../../model/workload.ts';
 import type { Case } from '../judge/case.ts';
 import type { Claim } from '../judge/claims/claim.ts';
 import { witnessOf } from '../judge/coverage/witnesses.ts';
@@ -119,9 +119,16 @@ function adviceFor(claim: Claim, theCase: Case): string {
         return `Use less memory, or raise ${held.trigger.setting} for ${held.holder}${valuesOf(held.trigger)}.`;
       if (scope === 'cgroup') return `Use less memory, or raise ${cgroupSetting(limitCgroup)}.`;
       const [largest] = memory.consumers ?? [];
-      return largest && largest.pid !== subject.pid && !memory.groupKill
-        ? `${nameOf(largest)} held the most memory: give it a limit of its own (MemoryMax=)${whyChosen(memory, subject) ? ', or change oom_score_adj' : ''}.`
-        : 'Use less memory, or give the largest consumers a limit of their own (MemoryMax=).';
+      if (largest && largest.pid !== subject.pid && !memory.groupKill)
+        return `${nameOf(largest)} held the most memory: give it a limit of its own (MemoryMax=)${whyChosen(memory, subject) ? ', or change oom_score_adj' : ''}.`;
+      const workload = workloadOf(subject);
+      const setting = workload && memorySettingOf(workload);
+      if (!setting)
+        return 'Use less memory, or give the largest consumers a limit of their own (MemoryMax=).';
+      // A manager reports an OOM kill without saying whose memory ran out.
+      return scope
+        ? `The host ran out of memory. Use less, or hold ${workloadName(workload)} to what the host has with ${setting}.`
+        : `Use less memory, or raise ${setting} for ${workloadName(workload)}.`;
     }
     case 'oomd':
       return remedy ?? "Use less memory, or change the daemon's thresholds.";

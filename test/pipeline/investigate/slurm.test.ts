@@ -90,6 +90,11 @@ test.each([
   expect(await pasted(target, text)).toMatchObject({ cause, abnormal: true, ...(trigger && { trigger }) });
 });
 
+test('an OOM kill that names no limit is still answered with --mem', async () => {
+  const report = await pasted('77', 'slurmstepd: error: Detected 1 oom_kill event in StepId=77.0.');
+  expect(report.next).toBe('Use less memory, or raise --mem for job 77.');
+});
+
 describe('an earlier event is not blamed for a later death', () => {
   const ctld = (seconds, text) => journal(seconds, 'slurmctld', text);
   const stepd = (seconds, text) => journal(seconds, 'slurmstepd', text);

@@ -64,14 +64,14 @@ done | put /etc/supervisor/conf.d/jobs.conf
 put /etc/systemd/system/lab.service <<'END'
 [Unit]
 After=multi-user.target
+FailureAction=poweroff-immediate
+SuccessAction=poweroff-immediate
 [Service]
 ExecStartPre=tar -xf /dev/vdb -C /opt/lab --no-same-owner
 ExecStart=bash /opt/lab/play.sh
 IgnoreSIGPIPE=no
 OOMPolicy=continue
 OOMScoreAdjust=-1000
-FailureAction=poweroff-immediate
-SuccessAction=poweroff-immediate
 [Install]
 WantedBy=graphical.target
 END

@@ -1,4 +1,3 @@
-import { distinct } from '../../model/collections.ts';
 import type { Detail, Fact, Note } from '../../model/fact.ts';
 import { isAfter } from '../../model/nearness.ts';
 import { sourceOf } from '../../model/sources.ts';
@@ -94,7 +93,9 @@ function lastOutput({ scene, life, partner, moment }: Case): Detail[] {
         !isAfter(at, moment.at, NEAR_MS),
     )
     .sort((a, b) => a.at.order - b.at.order);
-  const lines = distinct<Fact>(jobLog.length > 0 ? jobLog : logged).slice(-LAST_LINES);
+  // One line may give several facts.
+  const byRecord = new Map<unknown, Fact>(logged.map((fact) => [fact.records[0], fact]));
+  const lines = (jobLog.length > 0 ? jobLog : [...byRecord.values()]).slice(-LAST_LINES);
   return lines.map((line) => ({
     label: 'Output',
     text: ('meaning' in line && line.meaning) || line.records[0].text,

@@ -16,6 +16,7 @@ import { endStamp } from '../judge/matches.ts';
 import type { Scene } from '../judge/scene.ts';
 import { wrappedVictim } from '../judge/wrappers.ts';
 import type { Query } from '../sources/store.ts';
+import { sessionOf } from '../writers/cgroup-path.ts';
 import type { Inquiry } from './inquiry.ts';
 
 /** Each round can only follow what the last one found: the window, then the unit, then the killer. */
@@ -139,7 +140,13 @@ function requestersHistory(theCase: Case): Query[] {
   const clients = scene.isCovered(time, isTracer)
     ? ['systemctl', ...(subject.container ? [subject.manager ?? 'docker'] : [])]
     : [];
-  return clients.map((name): Query => ({ kind: 'name', name, step: 'quick', range }));
+  // `loginctl terminate-user` gives a name, and only the login's first line says whose it was.
+  const sessions = subject.uid === undefined ? distinct([sessionOf(subject)]) : [];
+  const sinceBoot = { earliest: scene.boots.at(moment.at)?.earliest ?? -Infinity, latest: range.latest };
+  return [
+    ...clients.map((name): Query => ({ kind: 'name', name, step: 'quick', range })),
+    ...sessions.map((session): Query => ({ kind: 'login', session, range: sinceBoot })),
+  ];
 }
 
 /** Rounding makes neighbouring deaths ask the very same query, which then runs once. */

@@ -1,7 +1,11 @@
 import { differ } from '../../model/collections.ts';
+import type { Subject } from '../../model/fact.ts';
 import { groupKey } from '../../model/groups.ts';
+import { isAfter } from '../../model/nearness.ts';
 import { SHELLS } from '../../model/shell.ts';
 import { isPasted, sourceOf } from '../../model/sources.ts';
+import { NEAR_MS } from '../../model/windows.ts';
+import { isHealthCheck } from '../writers/cgroup-path.ts';
 import { caseOf } from './case.ts';
 import type { Case } from './case.ts';
 import type { Claim } from './claims/claim.ts';
@@ -12,6 +16,9 @@ import { judge } from './judge.ts';
 
 /** Ctrl-C and a closed pipe, unless a process is known to have sent them. */
 const EVERYDAY_SIGNALS = ['SIGINT', 'SIGPIPE'];
+
+const AT_A_TERMINAL =
+  /^(?:ssh.*|su|sudo|login|tmux.*|screen|less|more|pager|man|cat|tail|watch|sleep|[abh]?top|n?vim?(?:\..*)?|nano|emacs|journalctl)$/;
 
 /** Whether a death is worth telling anyone about unasked. */
 export function isAbnormal(theCase: Case, claim: Claim | undefined): boolean {
@@ -30,7 +37,7 @@ export function isAbnormal(theCase: Case, claim: Claim | undefined): boolean {
   // A service has no pipeline to be cut short, so there a broken pipe is a failure.
   const isService = (life.group ? life : partner?.life)?.subject.unit?.endsWith('.service') === true;
   if (EVERYDAY_SIGNALS.includes(signal)) return signal === 'SIGPIPE' && isService;
-  if (signal === 'SIGHUP' && subject.tag === undefined)
+  if (signal === 'SIGHUP' && subject.tag === undefined && !isUsersJob(subject))
     return !scene.around('login', moment, 'near').some(({ loggedOut }) => loggedOut);
   if (signal || claim?.cause === 'kernel-signal' || ending?.possibleSignal) return true;
   const isLookedAfter =
@@ -47,10 +54,14 @@ export function isAbnormal(theCase: Case, claim: Claim | undefined): boolean {
 
 /** A logout is routine. It is not when someone else orders it, and a job goes with the login. */
 function isThrownOut({ subject, ending, scene }: Case, { cause, requester }: Claim): boolean {
-  const { uid, cgroup = '', comm = '' } = subject;
+  const { uid } = subject;
   const isOthers = differ(requester?.uid, uid) || differ(requester?.user, scene.host.users[uid ?? NaN]);
-  const isJob = cgroup.startsWith('/user.slice/') && !SHELLS.includes(comm) && !comm.startsWith('sshd');
-  return cause === 'supervisor' && isOthers && isJob && ending?.signal !== undefined;
+  return cause === 'supervisor' && isOthers && isUsersJob(subject) && ending?.signal !== undefined;
+}
+
+/** Work that somebody started in a login, and not what makes up the login or only fills its terminal. */
+function isUsersJob({ cgroup = '', comm = '' }: Subject): boolean {
+  return cgroup.startsWith('/user.slice/') && !SHELLS.includes(comm) && !AT_A_TERMINAL.test(comm);
 }
 
 /** It finished its work while its group was being stopped, as a unit's ExecStop= does. */
@@ -76,15 +87,25 @@ function wentWithRoutineEnd(
 }
 
 /** Daemons end their own helpers all day: systemd's "(sd-…)" children, sshd's, an idle worker that exits cleanly. */
-function isDismissedHelper({ subject, ending }: Case, claim: Claim | undefined): boolean {
+function isDismissedHelper({ subject, ending, moment }: Case, claim: Claim | undefined): boolean {
   if (claim?.act?.kind !== 'signal' || claim.act.sender.pid !== subject.ppid) return false;
   const { comm = '' } = subject;
   const isSshd = comm.startsWith('sshd') && claim.signal === 'SIGTERM';
-  return comm.startsWith('(sd-') || isSshd || (claim.cause === 'supervisor' && ending?.exitCode === 0);
+  // systemd and Podman fork to try something out in a namespace, and kill the fork at once.
+  const isTrial =
+    claim.cause === 'supervisor' &&
+    !claim.trigger &&
+    claim.act.sender.comm === comm &&
+    subject.start !== undefined &&
+    !isAfter(moment.at, { time: subject.start, order: 0 }, NEAR_MS);
+  return (
+    comm.startsWith('(') || isSshd || isTrial || (claim.cause === 'supervisor' && ending?.exitCode === 0)
+  );
 }
 
-/** No news: systemd's PAM keeper at logout, journald writing its boot's last line, our launcher repeating its job's signal. */
+/** No news: a failed health check, systemd's PAM keeper at logout, journald writing its boot's last line, our launcher repeating its job's signal. */
 function isBookkeeping({ subject, scene, ending, moment }: Case): boolean {
+  if (isHealthCheck(subject.unit) && ending?.signal === undefined) return true;
   if (subject.comm === '(sd-pam)' || (subject.unit === 'systemd-journald.service' && !ending)) return true;
   return (
     subject.comm === LAUNCHER &&

@@ -5,9 +5,11 @@ import type { Stamp } from '../../model/record.ts';
 import { DELAYS, WINDOWS } from '../../model/windows.ts';
 import { requestIn } from '../writers/managers/requests.ts';
 import type { Request } from '../writers/managers/requests.ts';
+import { ofKind } from './facts.ts';
+import type { FactOf } from './facts.ts';
 import type { Moment, Scene } from './scene.ts';
 
-/** A command that asked a manager to end something, as sudo or the recorder saw it. */
+/** A command that asked for something to be ended, as sudo or the recorder saw it. */
 export interface Command {
   request: Request;
   by: Requester;
@@ -19,9 +21,13 @@ export interface Command {
 
 const commands = new WeakMap<Scene, Command[]>();
 
-/** The commands that were running at a moment, or had only just handed their request in. Those run through sudo come first. */
+/**
+ * The commands that were running at a moment, and then those that had only just handed their request in.
+ * Of each, the ones run through sudo come first.
+ */
 export function commandsAt(scene: Scene, { at, beside }: Moment): Command[] {
-  return allCommands(scene).filter(
+  const isOver = ({ end }: Command): number => Number(end !== undefined && isAfter(at, end));
+  const fitting = allCommands(scene).filter(
     ({ start, end, fact, request }) =>
       at.time &&
       !request.isHarmless &&
@@ -31,6 +37,7 @@ export function commandsAt(scene: Scene, { at, beside }: Moment): Command[] {
         : within(start, at, 0, WINDOWS.leadUp.before, false)) &&
       scene.boots.together(fact, beside),
   );
+  return fitting.sort((a, b) => isOver(a) - isOver(b));
 }
 
 export function namesContainer(
@@ -50,7 +57,7 @@ export function allCommands(scene: Scene): Command[] {
 function commandsIn(scene: Scene): Command[] {
   const { users } = scene.host;
   const throughSudo = scene.all('sudo').flatMap((fact): Command[] => {
-    const { user, command, at, finished, records } = fact;
+    const { user, command, at, records } = fact;
     const request = requestIn(command);
     const uid = fact.uid ?? Number(Object.keys(users).find((id) => users[id] === user));
     const by = {
@@ -60,7 +67,7 @@ function commandsIn(scene: Scene): Command[] {
     };
     // Anyone can log such a line, in anyone's name.
     const isGenuine = !differ(users[records[0].authorUid ?? NaN], user);
-    return request && at.time && isGenuine ? [{ request, by, start: at, end: finished, fact }] : [];
+    return request && at.time && isGenuine ? [{ request, by, start: at, end: endOf(fact, scene), fact }] : [];
   });
   // A command that failed was refused.
   const recorded = scene.all('ended').flatMap((fact): Command[] => {
@@ -78,4 +85,14 @@ function commandsIn(scene: Scene): Command[] {
     ];
   });
   return [...throughSudo, ...recorded];
+}
+
+/** Audit's record of a sudo command has no closing line, but sudo's own has, and sudo ends with its command. */
+function endOf(sudo: FactOf<'sudo'>, scene: Scene): Stamp | undefined {
+  if (sudo.finished ?? sudo.pid === undefined) return sudo.finished;
+  const moment = { at: sudo.at, beside: sudo };
+  return (
+    scene.around('sudo', moment, 'near').find(({ pid, finished }) => pid === sudo.pid && finished)
+      ?.finished ?? ofKind(scene.holderAt(sudo.pid, moment)?.facts ?? [], 'ended')[0]?.at
+  );
 }

@@ -24,10 +24,18 @@ import { claimsFromCommands, withRequester } from './claims/requests.ts';
 import { afterSiblingsDeath } from './claims/siblings.ts';
 import { claimsFromSignals } from './claims/signals.ts';
 import { claimsFromStops } from './claims/stops.ts';
+import { claimsFromSudoKills } from './claims/sudo-kills.ts';
 
 /** The order of the causes that nothing tells apart. */
 const RULES: CauseRule[] = [kernelOom, oomd, peerSignal, supervisor, kernelSignal, crash, selfExit, hostDown];
-const ACTS = [claimsFromKills, claimsFromSignals, claimsFromStops, claimsFromCommands, claimsFromDismissals];
+const ACTS = [
+  claimsFromKills,
+  claimsFromSignals,
+  claimsFromStops,
+  claimsFromCommands,
+  claimsFromSudoKills,
+  claimsFromDismissals,
+];
 const BASES: Claim['basis'][] = ['process', 'group', 'status'];
 
 export interface Ruling {

@@ -29,6 +29,11 @@ export function isSluid(job: string | undefined): boolean {
   return job?.startsWith('s') === true;
 }
 
+/** The login that a process belongs to, if only its unit says so. */
+export function sessionOf({ session, unit = '' }: Subject): string | undefined {
+  return session ?? /^session-(\w+)\.scope$/.exec(unit)?.[1];
+}
+
 /** The user in whose slice a cgroup lies. */
 export function sliceOwnerOf({ cgroup = '' }: Subject): number | undefined {
   const uid = /^\/user\.slice\/user-(\d+)\.slice\//.exec(cgroup)?.[1];
@@ -53,4 +58,8 @@ export function withGroups<Given extends Subject>(subject: Given): Given {
     manager: MANAGERS.find(([, sign]) => sign.test(path))?.[0],
   };
   return { ...subject, ...firstDefined<Subject>([subject, derived, guestOf(subject)]) };
+}
+/** Podman runs each health check as a unit named after the container, which fails whenever the check does. */
+export function isHealthCheck(unit: string = ''): boolean {
+  return /^[\da-f]{64}(?:-startup)?(?:-[\da-f]{1,16})?\.service$/.test(unit);
 }

@@ -58,7 +58,7 @@ ExecReload=/bin/kill -HUP $MAINPID
 MemoryMax=120M
 OOMPolicy=continue
 END
-for program in 'mailer idle' 'indexer stubborn' 'importer exit 3' 'notifier idle'; do
+for program in 'mailer idle' 'indexer stubborn' 'importer exit 3' 'notifier idle' 'courier idle'; do
   printf '[program:%s]\ncommand=/opt/app/job %s\nuser=ml\nautostart=false\nautorestart=false\nstopwaitsecs=3\n' "${program%% *}" "$program"
 done | put /etc/supervisor/conf.d/jobs.conf
 put /etc/systemd/system/lab.service <<'END'

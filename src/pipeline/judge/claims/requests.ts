@@ -1,8 +1,11 @@
 import { differ, distinct, firstDefined } from '../../../model/collections.ts';
-import type { Requester, Subject } from '../../../model/fact.ts';
+import type { Requester } from '../../../model/fact.ts';
+import { isAfter } from '../../../model/nearness.ts';
 import { TARGETS } from '../../../model/targets.ts';
 import { isFaultSignal } from '../../../model/signals.ts';
+import { DELAYS } from '../../../model/windows.ts';
 import { MANAGERS } from '../../../model/workload.ts';
+import { sessionOf } from '../../writers/cgroup-path.ts';
 import type { Request } from '../../writers/managers/requests.ts';
 import type { Case } from '../case.ts';
 import { commandsAt, namesContainer } from '../commands.ts';
@@ -45,14 +48,20 @@ export function claimsFromCommands(theCase: Case): Claim[] {
 export function withRequester(claim: Claim, theCase: Case): Claim {
   if (!isAskedFor(claim)) return claim;
   const { scene, subject, moment } = theCase;
+  const born = { time: subject.start, order: 0 };
   const acts = claim.facts.filter(({ kind }) => kind !== 'ended');
   const logged: Requester = firstDefined(ofKind(acts, 'kill').map(({ requester }) => requester));
   const running = distinct(
     [...acts.map((act) => ({ at: act.at, beside: act })), moment].flatMap((each) => commandsAt(scene, each)),
-  ).filter(({ by }) => logged.uid === 0 || !differ(by.uid, logged.uid));
-  const named = running.find(({ request }) => isAbout(request, claim, theCase));
+  )
+    .filter(({ by }) => logged.uid === 0 || !differ(by.uid, logged.uid))
+    // A restart asks nothing of the process that it starts.
+    .filter(({ request, start }) => request.of === 'package' || !isAfter(born, start, DELAYS.start));
+  const named =
+    running.find(({ request }) => namesVictim(request, claim, theCase)) ??
+    running.find((each) => namesUnit(each, claim, theCase));
   const isByUnit =
-    claim.killer?.comm === 'systemd' || running.some(({ request }) => isAboutUnit(request, claim, subject));
+    claim.killer?.comm === 'systemd' || running.some((each) => namesUnit(each, claim, theCase));
   // A package's scripts run systemctl themselves.
   const upgrade = running.find(
     ({ request, by }) =>
@@ -77,11 +86,11 @@ export function withRequester(claim: Claim, theCase: Case): Claim {
   };
 }
 
-function isAbout(request: Request, claim: Claim, { subject, scene }: Case): boolean {
+function namesVictim(request: Request, claim: Claim, { subject, scene, moment }: Case): boolean {
   const { of, targets } = request;
   const names = (...own: (string | number | undefined)[]): boolean =>
     targets.some((target) => own.some((each) => each !== undefined && String(each) === target));
-  const { job, jobStep, arrayTask, program, uid, session } = subject;
+  const { job, jobStep, arrayTask, program, uid } = subject;
   if (of === 'job')
     return (
       (job ?? jobStep) !== undefined &&
@@ -93,19 +102,30 @@ function isAbout(request: Request, claim: Claim, { subject, scene }: Case): bool
       program !== undefined &&
       (targets.length === 0 || targets.some((each) => each.split(':').includes(program)))
     );
-  if (of === 'login')
-    return claim.killer?.comm === 'systemd' && names(uid, scene.host.users[uid ?? NaN], session);
-  return isAboutUnit(request, claim, subject) || namesContainer(request, subject);
+  if (of !== 'login') return namesContainer(request, subject);
+  const session = sessionOf(subject);
+  const login = scene
+    .around('login', moment, 'earlier')
+    .find((each) => each.session === session && each.user);
+  return (
+    claim.killer?.comm === 'systemd' &&
+    names(uid, scene.host.users[uid ?? NaN], session, session && login?.user)
+  );
 }
 
-/** Its own unit, or that of the manager that ended it: docker.service for dockerd. */
-function isAboutUnit({ of, targets }: Request, { facts }: Claim, { unit }: Subject): boolean {
+/** Its own unit; or that of the manager that ended it, docker.service for dockerd, while that was being stopped. */
+function namesUnit(
+  { request: { of, targets }, end }: Command,
+  { facts }: Claim,
+  { subject, moment }: Case,
+): boolean {
+  const managers = ofKind(facts, 'kill').flatMap(({ by }) =>
+    distinct([by?.comm, by?.comm?.replace(/d$/, '')]).map((name) => `${name}.service`),
+  );
   const units = distinct([
-    unit,
-    ...ofKind(facts, 'unit').map(({ subject }) => subject.unit),
-    ...ofKind(facts, 'kill').flatMap(({ by }) =>
-      [by?.comm, by?.comm?.replace(/d$/, '')].map((name) => name && `${name}.service`),
-    ),
+    subject.unit,
+    ...ofKind(facts, 'unit').map((step) => step.subject.unit),
+    ...(end && isAfter(moment.at, end) ? [] : managers),
   ]);
   return (
     of === 'unit' && targets.some((target) => units.some((each) => TARGETS.unit.groups?.unit?.(each, target)))

@@ -13,11 +13,13 @@ export function causeBehind(
   victim: Subject,
 ): Extract<Cause, 'peer-signal' | 'oomd' | 'supervisor'> {
   if (sender.pid === 1 || isManagerOfUser(sender, victim)) return 'supervisor';
+  // Audit gives no path for a container runtime, which leaves the one that it was started by.
+  const path = sender.exe ?? (victim.container ? sender.commandLine?.split(' ')[0] : undefined);
   const fits = {
     system: isInstalledDaemon(sender),
     installed:
-      isInSystemFolder(sender.exe) &&
-      sender.exe
+      isInSystemFolder(path) &&
+      path
         ?.split('/')
         .at(-1)
         ?.startsWith(sender.comm ?? '') === true,

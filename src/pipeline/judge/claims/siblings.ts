@@ -1,5 +1,5 @@
 import type { Subject } from '../../../model/fact.ts';
-import type { Life } from '../../../model/life.ts';
+
 import { compareStamps, isAfter } from '../../../model/nearness.ts';
 import { isTerminating } from '../../../model/signals.ts';
 import { caseOf } from '../case.ts';
@@ -29,13 +29,11 @@ export function afterSiblingsDeath(
   const born = { time: subject.start, order: 0 };
   const first = scene
     .deadAround({ at: act.at, beside: act }, 'siblings')
-    .filter(
-      (other) =>
-        other !== life && other.subject.ppid === subject.ppid && !wasSignalledBy(other, act.sender.pid),
-    )
+    .filter((other) => other !== life && other.subject.ppid === subject.ppid)
     .map((other) => caseOf(other, scene))
     .filter(
       (other) =>
+        !mayBeEndedBy(other, act.sender.pid) &&
         hasFailed(other, subject) &&
         (!subject.start || isAfter(other.moment.at, born)) &&
         !isAfter(other.moment.at, act.at),
@@ -62,8 +60,12 @@ export function afterSiblingsDeath(
   };
 }
 
-function wasSignalledBy({ facts }: Life, pid: number | undefined): boolean {
-  return ofKind(facts, 'signal').some(({ sender, signal }) => sender.pid === pid && isTerminating(signal));
+/** A pool signals all of its workers, also the one that has just died of something else. */
+function mayBeEndedBy({ life, ending }: Case, pid: number | undefined): boolean {
+  return ofKind(life.facts, 'signal').some(
+    ({ sender, signal }) =>
+      sender.pid === pid && isTerminating(signal) && (ending?.signal ?? signal) === signal,
+  );
 }
 
 /** A parent's helpers exit with errors all the time, so an exit counts only for a namesake. */

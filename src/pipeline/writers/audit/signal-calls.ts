@@ -7,6 +7,9 @@ import { parseSignal, signalName } from '../../../model/signals.ts';
 import { isPasted } from '../../../model/sources.ts';
 import type { AuditLine } from './parse.ts';
 
+/** crun and runc run a sealed copy of themselves, which has no path. */
+const SEALED_COPY = /^\/(?:memfd:\w+_cloned:.*)?$/;
+
 /** The facts in one event whose system call may have sent a signal. */
 export function signalFacts(
   call: AuditLine,
@@ -69,7 +72,7 @@ export function processIn(line: AuditLine): Subject {
   return {
     pid: line.id('pid'),
     comm: line.text('comm'),
-    exe: line.text('exe'),
+    exe: line.text('exe')?.replace(SEALED_COPY, '') || undefined,
     uid: line.id('uid'),
     loginUid: line.id('auid'),
     session: line.id('ses')?.toString(),

@@ -27,6 +27,11 @@ const GRACE_MS = 2 * MINUTE;
 /** An event's outcome is among this many of those that follow it. */
 const REACH = 50;
 
+const UNHEALTHY = {
+  reason: 'Podman ended it for failing its health check',
+  trigger: { kind: 'probe', setting: '--health-on-failure' },
+} as const;
+
 /** What the docker and podman commands print, and the events that Podman writes to the journal. */
 export const containerEvents = multiLineRecognizer<ContainerEvent | Statement>({
   name: 'container events',
@@ -36,6 +41,15 @@ export const containerEvents = multiLineRecognizer<ContainerEvent | Statement>({
       sample: '2031-03-04T10:00:00.120Z container die 5e1f0c9a77b2 (exitCode=137, image=shop/web, name=web)',
       regex: message(
         /container (?<event>start|stop|kill|oom|died?) (?<container>[\da-f]{12,64}) \((?<attributes>.*)/,
+      ),
+      read: readEvent,
+    },
+    {
+      sample:
+        '2031-03-04 10:00:00 +0000 UTC container health_status 5e1f0c9a77b2 (name=web, health_status=unhealthy)',
+      role: 'context',
+      regex: message(
+        /container (?<event>health_status) (?<container>[\da-f]{12,64}) \((?<attributes>.{0,2000}?health_status=unhealthy.*)/,
       ),
       read: readEvent,
     },
@@ -76,6 +90,7 @@ export const containerEvents = multiLineRecognizer<ContainerEvent | Statement>({
     reads.flatMap(({ line, record }, index): Fact[] => {
       if (line.kind !== 'event') return [factOf(line, record)];
       const at = line.time === undefined || record.time ? record : { ...record, time: instant(line.time) };
+      if (line.event === 'health_status') return failedCheck(line, record, reads);
       const read = line.subject.manager === 'podman' ? podmanEvent : dockerEvent;
       return read(line, record, reads.slice(index + 1, index + REACH)).map((each) => ({
         ...factOf(each, record),
@@ -151,6 +166,8 @@ function podmanEvent(
   if (event === 'stop') return [stopped];
   if (event !== 'kill') {
     const end = containerEnded('Podman', subject, code);
+    // conmon, which runs the clean-up as it leaves, has no status only for a container that it has killed.
+    if (code === '-1' && command?.includes(' container cleanup ')) return [timedOut(subject), end];
     // Whichever command first looks at a dead container writes this event, so the stop may have come too late.
     const inference = 'that it was still running when the stop began';
     const isByStop =
@@ -161,12 +178,40 @@ function podmanEvent(
   if (request?.isForced) return [stop('Podman sent it SIGKILL, on request', { signal: 'SIGKILL' })];
   if (!death || request?.isHarmless || !['0', '130', '137', '143', undefined].includes(status))
     return [{ kind: 'seen', subject, remark: 'Podman sent it a signal, and did not log which' }];
-  if (command?.includes(' healthcheck run ')) {
-    const trigger = { kind: 'probe', setting: '--health-on-failure' } as const;
-    return [stop('Podman killed it for failing its health check', { trigger })];
-  }
+  if (command?.includes(' healthcheck run ')) return [stop(UNHEALTHY.reason, UNHEALTHY)];
   const inference = 'that it died of that signal: Podman does not log which it was';
   return [stop('Podman sent it a signal, on request', { certainty: 'presumed', inference })];
+}
+
+function timedOut(subject: Subject): Kill {
+  return stopOrder('conmon', subject, 'conmon killed it at the end of its --timeout', {
+    certainty: 'presumed',
+    inference: 'that this is why Podman gives its status as -1',
+    signal: 'SIGKILL',
+    lateMs: NOTICE_MS,
+    trigger: { kind: 'time-limit', setting: '--timeout' },
+  });
+}
+
+/** Podman may log no event for the kill that follows, but the command that started the container asked for it. */
+function failedCheck(
+  { subject }: ContainerEvent,
+  record: LogRecord,
+  reads: readonly Read<ContainerEvent | Statement>[],
+): Fact[] {
+  const start = reads.find(
+    ({ line, record: { fields } }) =>
+      line.kind === 'event' &&
+      line.subject.container === subject.container &&
+      /--health-on-failure[= ](?:kill|stop|restart)/.test(fields?._CMDLINE ?? ''),
+  );
+  const stop = stopOrder('podman', subject, UNHEALTHY.reason, {
+    ...UNHEALTHY,
+    certainty: 'presumed',
+    inference: 'that it was still running when Podman acted on the check',
+    graceMs: GRACE_MS,
+  });
+  return start ? [factOf(stop, record, start.record)] : [];
 }
 
 function requesterOf({ fields = {} }: LogRecord): Requester {

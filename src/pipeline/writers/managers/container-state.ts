@@ -143,11 +143,7 @@ function factsOf(state: State): Fact[] {
   const code = state.ExitCode?.value;
   const restarts = Number(state.RestartCount?.value ?? 0);
   const end = {
-    ...containerEnded(
-      `${name}'s state`,
-      { ...subject, start: started },
-      code?.startsWith('-') ? undefined : code,
-    ),
+    ...containerEnded(`${name}'s state`, { ...subject, start: started }, code),
     details: restarts > 0 ? [{ label: 'Restarts', text: `${name} had restarted it ${restarts} times` }] : [],
   };
   const mark = isSet('HasBeenManuallyStopped') ? state.HasBeenManuallyStopped : state.StoppedByUser;

@@ -1,11 +1,13 @@
 import { lookUpWord } from '../../../model/collections.ts';
 import { parseSignal } from '../../../model/signals.ts';
 
-/** What a command asks a manager to end. */
+/** What a command asks a manager, or the kernel, to end. */
 export interface Request {
-  of: 'container' | 'service' | 'job' | 'unit' | 'program' | 'login' | 'package';
+  of: 'container' | 'service' | 'job' | 'unit' | 'program' | 'login' | 'package' | 'process';
   /** The names that it gives. None means all that its options or its folder select. */
   targets: string[];
+  /** For a process, the signal. */
+  signal?: string;
   /** It sends SIGKILL at once. */
   isForced?: boolean;
   /** It sends a signal that is mostly a request to reload or to save. */
@@ -21,6 +23,7 @@ const PACKAGE_CHANGES =
 /** The options whose value is the next word. */
 const TAKES_VALUE =
   /^(?:-[HMcfpstu]|--(?:time|timeout|signal|file|project-name|context|host|name|partition))$/;
+const MOST_WORDS = 200;
 const ENDING_SIGNALS = ['SIGKILL', 'SIGTERM', 'SIGINT', 'SIGQUIT'];
 
 type Reader = (operands: string[], words: string[]) => Request | undefined;
@@ -39,6 +42,14 @@ const unit: Reader = ([verb = '', ...targets]) =>
   UNIT_VERBS.test(verb) ? { of: 'unit', targets } : undefined;
 const initScript: Reader = ([name = '', verb = ''], words) => unit([verb, name], words);
 const upgrade: Reader = () => ({ of: 'package', targets: [] });
+
+/** `kill -9 12 13`, `kill -s KILL 12` or `kill 12`. */
+function killIn(words: string[]): Request | undefined {
+  const [, name = 'TERM', pids] =
+    /^(?:(?:-[sn] |--signal[= ]|-)(\w+) )?(?:-- )?(\d+(?: \d+)*)$/.exec(words.join(' ')) ?? [];
+  const signal = parseSignal(name);
+  return pids && signal ? { of: 'process', targets: pids.split(' '), signal } : undefined;
+}
 
 const READERS: Record<string, Reader> = {
   docker: container,
@@ -61,13 +72,21 @@ const READERS: Record<string, Reader> = {
   'unattended-upgrades': upgrade,
 };
 
-/** What a command line asks for, if it is one that can end other processes through their manager. */
+/** What a command line asks for, if it is one that can end other processes. */
 export function requestIn(commandLine: string): Request | undefined {
-  const all = commandLine.split(/[\s'"]+/, 200).filter(Boolean);
+  const isScript = /^\S*\b(?:ba|da)?sh -\w*c /.test(commandLine);
+  return (isScript ? commandLine.split(/;|&&/, MOST_WORDS) : [commandLine]).map(requestOf).find(Boolean);
+}
+
+function requestOf(command: string): Request | undefined {
+  const all = command.split(/[\s'"]+/, MOST_WORDS).filter(Boolean);
   // A script's command line begins with its interpreter.
-  const first = all.findIndex((word) => !/^-|(?:^|\/)(?:python[\d.]*|perl|(?:ba|da)?sh|env)$/.test(word));
+  const first = all.findIndex(
+    (word) => !/^-|(?:^|\/)(?:python[\d.]*|perl|(?:ba|da)?sh|env|exec)$/.test(word),
+  );
   const [path = '', ...words] = all.slice(Math.max(0, first));
   const program = path.slice(path.lastIndexOf('/') + 1);
+  if (program === 'kill') return killIn(words);
   if (PACKAGE_TOOLS.test(program)) {
     const onlyLists = program.startsWith('apt') && words.includes('update');
     return words.some((word) => PACKAGE_CHANGES.test(word)) && !onlyLists ? upgrade([], words) : undefined;

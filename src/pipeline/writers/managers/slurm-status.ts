@@ -119,10 +119,18 @@ function pairsOf(_: unknown, { text }: LogRecord): StatusLine {
     state: all.jobstate,
     jobname: all.jobname ?? all.name,
     elapsed: all.runtime,
+    timelimit: all.timelimit?.replace(/^\d+$/, clockOfMinutes),
     uid: /\((\d+)\)/.exec(all.userid ?? '')?.[1],
     reqmem: /\bmem=([\d.]+[KMGT])/.exec(all.alloctres ?? all.tres ?? all.reqtres ?? '')?.[1],
   };
   return { type: 'fields', fields };
+}
+
+/** The completion log gives a time limit in minutes, and the commands as a clock does. */
+function clockOfMinutes(minutes: string): string {
+  return [Math.floor(Number(minutes) / 60), Number(minutes) % 60, 0]
+    .map((part) => String(part).padStart(2, '0'))
+    .join(':');
 }
 
 /** Replaces the lines of each table row and each block by one line about its job or step. */

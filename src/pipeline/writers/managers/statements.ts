@@ -54,10 +54,10 @@ export function killFailed(manager: string, subject: Subject): Seen {
   return { kind: 'seen', subject, survivedKill: true, remark: `${manager} tried to kill it, and failed` };
 }
 
-/** A runtime reports a signal n as the exit code 128+n. */
+/** A runtime reports a signal n as the exit code 128+n, and -1 where it got no status. */
 export function containerEnded(observer: string, subject: Subject, code: string | undefined): Ended {
   const exitCode = optionalNumber(code);
-  return exitCode === undefined
+  return exitCode === undefined || exitCode < 0
     ? ended(observer, subject)
     : { ...ended(observer, subject), exitCode, codeMayBeSignal: true };
 }

@@ -3,8 +3,10 @@
 import shlex
 import time
 
-from containers import GATE, HOG, IDLE, Box, release
-from lab import admin, case, gone, killer, run, scenario, sh
+from containers import GATE, GRACEFUL, HOG, IDLE, Box, release
+from lab import admin, ask, case, children, gone, killer, now, run, scenario, sh, until
+
+ABORT = "/usr/bin/python3 -S -c 'import os; os.abort()'"
 
 
 def noted(box, name, *truth, **more):
@@ -42,9 +44,57 @@ def variants(tool, prefix):
     release(tool)
     noted(box, "liar", "self-exit", "It printed its manager's words into the journal, and exited 3.", code=3)
 
-    box = Box(tool, prefix + "bounced", IDLE)
-    admin(f"{tool} restart -t 2 {box.name}")
-    noted(box, "restart", "supervisor", f"{tool} restart; it outlasted the grace period, and runs again.", sig="SIGKILL")
+    box = Box(tool, prefix + "bounced", f"[ -e /tmp/ran ] || {{ : >/tmp/ran; {IDLE}; }}; {GRACEFUL}")
+    time.sleep(2)
+    at, request = now(), admin(f"{tool} restart -t 2 {box.name}")
+    why = f"{tool} restart; it outlasted the grace period, and runs again."
+    noted(box, "restart", "supervisor", why, sig="SIGKILL", request=request, at=at)
+
+
+def lookalikes(tool, prefix):
+    box = Box(tool, prefix + "shell", GRACEFUL, "-m 48m")
+    sh(f"{tool} exec -d {box.name} sh -c {shlex.quote(f': {tool}-guest; ' + GATE + HOG)}")
+    pid = int(until(lambda: sh(f"pgrep -f '^sh -c : {tool}-guest'", False)))
+    release(tool)
+    gone(pid)
+    why = f"What {tool} exec had started reached the limit, and the container lived on."
+    case(f"variant-{tool}-exec-oom", pid, "kernel-oom", why, sig="SIGKILL")
+
+    box = Box(tool, prefix + "asserts", f"{GATE}{ABORT}; exit $?")
+    release(tool)
+    gone(box.pid)
+    time.sleep(4)
+    ways = {"name": box.name, "id": box.id[:12]}
+    case(f"variant-{tool}-abort-wrapped", ways, "crash", "Its shell passed on the 134 of a child that aborted.")
+
+    box = Box(tool, prefix + "solver", GATE + "while :; do :; done", "--ulimit cpu=2:2")
+    release(tool)
+    noted(box, "cpu-limit", "kernel-signal", "It reached the hard limit of --ulimit cpu.", sig="SIGKILL")
+
+    old = Box(tool, prefix + "api", IDLE)
+    request = admin(f"{tool} kill {old.name}")
+    gone(old.pid)
+    until(lambda: old.state("Status") == "exited")
+    sh(f"{tool} rm {old.name}")
+    ways = {"id": old.id[:12], "pid": old.pid}
+    why = f"{tool} kill; it was then removed, and another took its name."
+    case(f"variant-{tool}-name-before", ways, "supervisor", why, sig="SIGKILL", request=request)
+    box = Box(tool, prefix + "api", GATE + HOG, "-m 48m")
+    release(tool)
+    noted(box, "name-again", "kernel-oom", "The second container of its name reached its limit.", sig="SIGKILL")
+
+    box = Box(tool, prefix + "indexer2", "exec httpd -f -p 80" + str(len(tool + prefix)) + "1")
+    by = killer("ops", f"pkill -9 -f '^httpd -f -p 80{len(tool + prefix)}1'", sudo=True)
+    noted(box, "pkill", "peer-signal", "sudo pkill -9 -f on the host.", sig="SIGKILL", killer=by)
+
+    box = Box(tool, prefix + "inside", "httpd -f -p 8080; exit $?")
+    (child,) = until(lambda: children(box.pid))
+    admin(f"{tool} exec {box.name} sh -c 'kill -9 $(busybox pidof httpd)'")
+    gone(box.pid)
+    time.sleep(4)
+    ways = {"name": box.name, "id": box.id[:12], "pid": child}
+    why = f"A shell under {tool} exec killed its server, and its first process passed the 137 on."
+    case(f"variant-{tool}-exec-kill", ways, "peer-signal", why)
 
 
 @scenario
@@ -53,19 +103,43 @@ def docker_variants():
 
 
 @scenario
+def docker_lookalikes():
+    lookalikes("docker", "")
+
+
+@scenario
+def docker_from_below():
+    box = Box("docker", "scoped", IDLE)
+    request = admin(f"systemctl kill -s KILL docker-{box.id}.scope")
+    why = "systemctl kill of its scope."
+    noted(box, "scope-kill", "supervisor", why, sig="SIGKILL", request=request, also=["peer-signal"])
+    box = Box("docker", "orphaned", IDLE)
+    killer("ops", f"/bin/kill -9 $(ps -o ppid= -p {box.pid})", sudo=True)
+    why = "Its shim was killed, and containerd cleaned up what was left."
+    noted(box, "shim-kill", "supervisor", why, sig="SIGKILL", also=["peer-signal"])
+
+
+@scenario
 def docker_without_sudo():
     sh("usermod -aG docker ml")
     box = Box("docker", "tuner", IDLE)
-    run("ml", f"docker kill {box.name}")
-    noted(box, "kill-by-member", "supervisor", "A member of the group docker ran docker kill.", sig="SIGKILL")
+    request = ask("ml", f"docker kill {box.name}")
+    why = "A member of the group docker ran docker kill."
+    noted(box, "kill-by-member", "supervisor", why, sig="SIGKILL", request=request)
     box = Box("docker", "inited", "exec sleep 9999", "--init")
-    run("ml", f"docker stop {box.name}")
-    noted(box, "stop-init", "supervisor", "docker stop; its init passed SIGTERM on, and exited 143.", also=["self-exit"])
+    request = ask("ml", f"docker stop {box.name}")
+    why = "docker stop; its init passed SIGTERM on, and exited 143."
+    noted(box, "stop-init", "supervisor", why, request=request, also=["self-exit"])
 
 
 @scenario
 def podman_variants():
     variants("podman", "p-")
+
+
+@scenario
+def podman_lookalikes():
+    lookalikes("podman", "p-")
 
 
 @scenario
@@ -82,7 +156,8 @@ def podman_limits():
 def podman_rootless_stop():
     start = f"podman run -d --name board --network none busybox:lab sh -c {shlex.quote(IDLE)}"
     ident, pid = run("ml", start + " && podman inspect -f '{{.State.Pid}}' board").split()[-2:]
-    run("ml", "podman stop -t 2 board")
+    request = ask("ml", "podman stop -t 2 board")
     gone(pid)
     why = "Its owner ran podman stop, and it outlasted the grace period."
-    case("variant-podman-rootless-stop", {"name": "board", "id": ident[:12], "pid": pid}, "supervisor", why, sig="SIGKILL")
+    ways = {"name": "board", "id": ident[:12], "pid": pid}
+    case("variant-podman-rootless-stop", ways, "supervisor", why, sig="SIGKILL", request=request)

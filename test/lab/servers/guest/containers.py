@@ -86,26 +86,27 @@ def common(tool, prefix):
         "supervisor",
         f"It outlived a child's OOM kill by over 15 s; then {tool} kill.",
         sig="SIGKILL",
+        request=request,
     )
 
     box = Box(tool, prefix + "web", GRACEFUL)
-    admin(f"{tool} stop {box.name}")
-    box.ended(0, "stop", "supervisor", f"{tool} stop; it caught SIGTERM and exited 0.", code=0, also=["self-exit"])
+    request = admin(f"{tool} stop {box.name}")
+    why = f"{tool} stop; it caught SIGTERM and exited 0."
+    box.ended(0, "stop", "supervisor", why, code=0, request=request, also=["self-exit"])
 
     box = Box(tool, prefix + "queue", IDLE)
-    admin(f"{tool} stop -t 3 {box.name}")
-    box.ended(
-        137, "stop-timeout", "supervisor", f"{tool} stop; SIGTERM had no effect, so SIGKILL followed.", sig="SIGKILL"
-    )
+    request = admin(f"{tool} stop -t 3 {box.name}")
+    why = f"{tool} stop; SIGTERM had no effect, so SIGKILL followed."
+    box.ended(137, "stop-timeout", "supervisor", why, sig="SIGKILL", request=request)
 
     box = Box(tool, prefix + "cache", IDLE)
-    admin(f"{tool} kill {box.name}")
-    box.ended(137, "kill", "supervisor", f"{tool} kill.", sig="SIGKILL")
+    request = admin(f"{tool} kill {box.name}")
+    box.ended(137, "kill", "supervisor", f"{tool} kill.", sig="SIGKILL", request=request)
 
     box = Box(tool, prefix + "scratch", IDLE)
-    admin(f"{tool} rm -f {box.name}")
+    request = admin(f"{tool} rm -f {box.name}")
     gone(box.pid)
-    box.case("rm-f", "supervisor", f"{tool} rm -f.", sig="SIGKILL")
+    box.case("rm-f", "supervisor", f"{tool} rm -f.", sig="SIGKILL", request=request)
 
     box = Box(tool, prefix + "billing", IDLE)
     by = killer("ops", f"/bin/kill -9 {box.pid}", sudo=True)
@@ -136,8 +137,9 @@ def docker():
     paste("docker-events-json", sh(f"docker events --format json --since {since} --until {int(time.time())}"))
     paste("docker-ps", sh("docker ps -a"))
     box = Box("docker", "proxy", IDLE)
-    admin("systemctl restart docker")
-    box.ended(137, "daemon-restart", "supervisor", "dockerd was restarted and stopped its containers.", sig="SIGKILL")
+    request = admin("systemctl restart docker")
+    why = "dockerd was restarted and stopped its containers."
+    box.ended(137, "daemon-restart", "supervisor", why, sig="SIGKILL", request=request)
 
 
 @scenario
@@ -147,7 +149,7 @@ def docker_compose():
     write("/srv/store/compose.yaml", json.dumps({"services": {"checkout": service}}))
     sh("docker compose -f /srv/store/compose.yaml up -d")
     ident, pid = sh("docker inspect -f '{{.Id}} {{.State.Pid}}' store-checkout-1").split()
-    admin("docker compose -f /srv/store/compose.yaml stop")
+    request = admin("docker compose -f /srv/store/compose.yaml stop")
     gone(pid)
     ways = {"service": "checkout", "name": "store-checkout-1", "id": ident[:12], "pid": pid}
     case(
@@ -156,6 +158,7 @@ def docker_compose():
         "supervisor",
         "docker compose stop; it outlasted stop_grace_period.",
         sig="SIGKILL",
+        request=request,
     )
 
 

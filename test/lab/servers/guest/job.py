@@ -1,5 +1,5 @@
 #!/usr/bin/python3 -S
-"""The user's program: job NAME idle|stubborn|grow|exit CODE. It leaves its pid in /run/lab/NAME.pid."""
+"""The user's program: job NAME idle|stubborn|grow|segv|spin|exit CODE. It leaves its pid in /run/lab/NAME.pid."""
 
 import os
 import signal
@@ -15,6 +15,10 @@ with open(f"/run/lab/{name}.pid", "w") as f:
 time.sleep(3)
 if mode == "exit":
     sys.exit(int(sys.argv[3]))
+if mode == "segv":
+    __import__("ctypes").string_at(0)
+while mode == "spin":
+    pass
 hoard = []
 while mode == "grow":
     hoard.append(b"x" * (4 << 20))

@@ -4,8 +4,8 @@ import json
 import os
 import time
 
-from containers import HOG, IDLE
-from lab import case, gone, killer, paste, read, scenario, sh, until
+from containers import GRACEFUL, HOG, IDLE
+from lab import admin, case, children, gone, killer, paste, read, scenario, sh, until
 
 KUBELET = {
     "apiVersion": "kubelet.config.k8s.io/v1beta1",
@@ -29,7 +29,7 @@ options = { SystemdCgroup = true }
 UNIT = "[Unit]\nDescription=kubelet: The Kubernetes Node Agent\n[Service]\nExecStart=/opt/kubelet --config /etc/kubernetes/kubelet.json --node-ip 192.0.2.1 -v 2\n"
 
 
-def pod(name, script, **container):
+def pod(name, script, settings=(), **container):
     """Starts a pod and returns the ways to ask about its one container. -v 2 is what most installers set."""
     spec = {
         "hostNetwork": True,
@@ -46,6 +46,7 @@ def pod(name, script, **container):
                 **container,
             }
         ],
+        **dict(settings),
     }
     with open(f"/etc/kubernetes/manifests/{name}.json", "w") as f:
         json.dump({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": spec}, f)
@@ -68,6 +69,50 @@ def start_kubelet():
     sh("""docker import /opt/busybox.tar busybox:lab; docker import -c 'CMD ["/bin/sleep", "99999"]' /opt/busybox.tar pause:lab
           docker save -o /opt/images.tar busybox:lab pause:lab; systemctl stop docker.socket docker; systemctl daemon-reload
           systemctl restart containerd; ctr -n k8s.io images import /opt/images.tar && systemctl restart kubelet""")
+
+
+def variants():
+    limited = {"resources": {"limits": {"memory": "48Mi"}}}
+    script = f"[ -e /lab/ran ] || {{ : >/lab/ran; read go </lab/gate; {HOG}; }}; {GRACEFUL}"
+    ways = pod("restarted", script, {"restartPolicy": "Always"}, **limited)
+    sh("echo >/run/lab/gate")
+    gone(ways["pid"])
+    case("variant-kubelet-oom-restarted", ways, "kernel-oom", "It reached its limit, and runs again.", sig="SIGKILL")
+
+    ways = pod("workers", f"(read go </lab/gate; {HOG}) & {IDLE}", **limited)
+    until(lambda: children(ways["pid"]))
+    sh("echo >/run/lab/gate")
+    gone(ways["pid"])
+    why = "A child reached the limit, and the kernel killed the whole container."
+    case("variant-kubelet-oom-group", ways, "kernel-oom", why, sig="SIGKILL")
+
+    ways = pod("failing", "read go </lab/gate; exit 2")
+    sh("echo >/run/lab/gate")
+    gone(ways["pid"])
+    case("variant-kubelet-exit", ways, "self-exit", "It exited 2.", code=2)
+
+    ways = pod("overdue", IDLE, {"activeDeadlineSeconds": 20})
+    gone(ways["pid"])
+    case("variant-kubelet-deadline", ways, "supervisor", "It ran past activeDeadlineSeconds.", sig="SIGKILL")
+
+    probe = {"tcpSocket": {"host": "127.0.0.1", "port": 9}, "initialDelaySeconds": 5, "periodSeconds": 2}
+    ways = pod("slowstart", IDLE, startupProbe=probe)
+    gone(ways["pid"])
+    case("variant-kubelet-startup", ways, "supervisor", "It failed its startup probe.", sig="SIGKILL")
+
+    ways = pod("drained", GRACEFUL)
+    time.sleep(5)
+    os.unlink("/etc/kubernetes/manifests/drained.json")
+    gone(ways["pid"])
+    why = "Its pod was deleted, and it exited 0."
+    case("variant-kubelet-delete-in-time", ways, "supervisor", why, code=0, also=["self-exit"])
+
+    ways = pod("ctr-killed", IDLE)
+    time.sleep(3)
+    request = admin("ctr -n k8s.io tasks kill -s SIGKILL " + sh(f"ctr -n k8s.io tasks ls -q | grep ^{ways['id']}"))
+    gone(ways["pid"])
+    why = "sudo ctr tasks kill, behind the kubelet's back."
+    case("variant-kubelet-ctr-kill", ways, "supervisor", why, sig="SIGKILL", request=request, also=["peer-signal"])
 
 
 @scenario
@@ -98,6 +143,7 @@ def kubelet():
     ways = pod("ledger", IDLE)
     by = killer("ops", f"/bin/kill -9 {ways['pid']}", sudo=True)
     case("kubelet-host-kill", ways, "peer-signal", "sudo kill -9 from the host.", sig="SIGKILL", killer=by)
+    variants()
     time.sleep(15)
     sh("systemctl stop kubelet")
     paste("kubelet-journal", sh("journalctl -u kubelet"))

@@ -39,8 +39,14 @@ def run(user, command):
     return login(user, command).communicate()[0].strip()
 
 
+def ask(user, command):
+    """Runs a command that asks a manager to end something, and returns it for `case`."""
+    run(user, command)
+    return {"user": user, "command": command}
+
+
 def admin(command):
-    return run("ops", "sudo " + command)
+    return ask("ops", "sudo " + command)
 
 
 def killer(user, command, sudo=False):
@@ -88,9 +94,13 @@ def gone(*pids):
     until(lambda: not any(os.path.exists(f"/proc/{pid}") for pid in pids))
 
 
-def case(name, targets, cause, why, sig=None, code=None, killer=None, also=()):
+def now():
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+
+
+def case(name, targets, cause, why, sig=None, code=None, killer=None, request=None, at=None, also=()):
     """One question for each way of asking: targets is a pid, or {way: target}."""
-    details = dict(signal=sig, exitCode=code, killer=killer, tolerated=list(also) or None)
+    details = dict(signal=sig, exitCode=code, killer=killer, request=request, at=at, tolerated=list(also) or None)
     for way, target in (targets if isinstance(targets, dict) else {"pid": targets}).items():
         row = dict(name=f"{name}.{way}", target=str(target), cause=cause, why=why, notedAt=round(time.time() * 1000))
         row.update({key: value for key, value in details.items() if value is not None})

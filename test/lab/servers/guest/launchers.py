@@ -62,3 +62,16 @@ def mpirun():
     paste("mpirun-stderr", session.communicate()[0])
     case("mpirun-rank", ranks[1], "peer-signal", "kill -9 of one rank.", sig="SIGKILL", killer=by)
     case("mpirun-sibling", ranks[2], "supervisor", "mpirun ended the other ranks.", also=["peer-signal"])
+
+
+@scenario
+def mpirun_variants():
+    for name, mode, cause, why, end in (
+        ("exit", "exit 3", "self-exit", "One rank exited 3.", {"code": 3}),
+        ("segv", "segv", "crash", "One rank read address 0.", {"sig": "SIGSEGV"}),
+    ):
+        session = login("ml", f"mpirun --oversubscribe -n 1 /opt/app/job {name} {mode} : -n 1 /opt/app/job {name} idle")
+        first, other = job(f"{name}0"), job(f"{name}1")
+        session.communicate()
+        case(f"variant-mpirun-{name}", first, cause, why, **end)
+        case(f"variant-mpirun-after-{name}", other, "supervisor", "mpirun ended the other rank.", also=["peer-signal"])

@@ -83,6 +83,7 @@ def people():
     pid = job("foreground")
     session.kill()
     session.wait()
+    case("people-ssh-client", session.pid, "peer-signal", "The scenario killed the ssh client.", sig="SIGKILL")
     gone(pid)
     case(
         "people-ssh-drop",
@@ -94,6 +95,22 @@ def people():
     )
 
     pid = background("intern", "scrape")
-    admin("loginctl terminate-user intern")
+    request = admin("loginctl terminate-user intern")
     gone(pid)
-    case("people-terminate-user", pid, "supervisor", "sudo loginctl terminate-user.", sig="SIGTERM")
+    case("people-terminate-user", pid, "supervisor", "sudo loginctl terminate-user.", sig="SIGTERM", request=request)
+
+
+@scenario
+def people_limits():
+    pid = background("ml", "slow", "timeout 8 /opt/app/job slow idle")
+    gone(pid)
+    case("people-timeout", pid, "peer-signal", "timeout(1) ended it.", sig="SIGTERM", killer={"comm": "timeout"})
+
+    pid = background("ml", "busy", "prlimit --cpu=3:30 --core=0 /opt/app/job busy spin")
+    gone(pid)
+    case("people-cpu-limit", pid, "kernel-signal", "It reached its soft CPU limit.", sig="SIGXCPU")
+
+    pid = background("intern", "crawl")
+    by = killer("ops", "pkill -9 -u intern -x job", sudo=True)
+    gone(pid)
+    case("people-pkill-user", pid, "peer-signal", "sudo pkill -9 -u.", sig="SIGKILL", killer=by)

@@ -11,6 +11,7 @@ from lab import (
     job,
     killer,
     main_pid,
+    now,
     paste,
     read,
     scenario,
@@ -29,7 +30,7 @@ def nginx():
     case("nginx-worker-kill", worker, "peer-signal", "sudo kill -9 of a worker.", sig="SIGKILL", killer=by)
     paste("nginx-error", read("/var/log/nginx/error.log"))
     worker = children(master)[0]
-    admin("systemctl reload nginx")
+    request = admin("systemctl reload nginx")
     gone(worker)
     case(
         "nginx-reload",
@@ -37,12 +38,13 @@ def nginx():
         "supervisor",
         "On a reload the master dismissed it, and it exited 0.",
         code=0,
+        request=request,
         also=["self-exit"],
     )
     sh("curl -s 127.0.0.1")
     admin("logrotate -f /etc/logrotate.d/nginx")
     assert main_pid("nginx") == master
-    case("nginx-survives-logrotate", master, None, "logrotate had it sent SIGUSR1. It is still running.")
+    case("nginx-survives-logrotate", master, None, "logrotate had it sent SIGUSR1. It is still running.", at=now())
 
 
 def backend(sql):
@@ -84,6 +86,12 @@ def postgres():
         code=2,
         also=["self-exit"],
     )
+    pid = backend("select pg_sleep(999)")
+    request = admin(f"systemctl restart {POSTGRES}")
+    gone(pid)
+    until(lambda: "accepting" in sh("pg_isready", False))
+    why = "Its server was restarted, and ended each session."
+    case("postgres-restart", pid, "supervisor", why, code=1, request=request, also=["self-exit"])
     sh(f"systemctl set-property --runtime {POSTGRES} MemoryMax=150M")
     pid = backend("select array_agg(repeat('x', 100000) || g) from (select generate_series(1, 9000) g) t")
     gone(pid)
@@ -118,9 +126,10 @@ def gunicorn():
     )
     until(lambda: sh("curl -s 127.0.0.1:8000", False) == "ok")
     (worker,) = children(master)
-    admin("systemctl reload shop")
+    request = admin("systemctl reload shop")
     gone(worker)
-    case("gunicorn-reload", worker, "supervisor", "The master replaced it on a reload.", also=["self-exit"])
+    why = "The master replaced it on a reload."
+    case("gunicorn-reload", worker, "supervisor", why, request=request, also=["self-exit"])
     paste("gunicorn-journal", sh("journalctl -u shop"))
 
 
@@ -130,14 +139,15 @@ def supervisord():
     ways = {name: {"pid": job(name), "name": name} for name in ("mailer", "indexer", "importer", "notifier")}
     gone(ways["importer"]["pid"])
     case("supervisord-exit", ways["importer"], "self-exit", "It exited 3.", code=3)
-    admin("supervisorctl stop mailer indexer")
-    case("supervisord-stop", ways["mailer"], "supervisor", "supervisorctl stop.", sig="SIGTERM")
+    request = admin("supervisorctl stop mailer indexer")
+    case("supervisord-stop", ways["mailer"], "supervisor", "supervisorctl stop.", sig="SIGTERM", request=request)
     case(
         "supervisord-stop-timeout",
         ways["indexer"],
         "supervisor",
         "It ignored SIGTERM past stopwaitsecs.",
         sig="SIGKILL",
+        request=request,
     )
     by = killer("ml", f"/bin/kill -9 {ways['notifier']['pid']}")
     case("supervisord-kill", ways["notifier"], "peer-signal", "Its owner's kill -9.", sig="SIGKILL", killer=by)
@@ -160,24 +170,26 @@ def redis():
     gone(pid)
     case("redis-shutdown", pid, "self-exit", "A client sent SHUTDOWN.", code=0)
     pid = current()
-    admin("dpkg -i /opt/debs/redis-server_*.deb")
+    request = admin("dpkg -i /opt/debs/redis-server_*.deb")
     gone(pid)
     case(
         "redis-dpkg",
         pid,
         "supervisor",
         "Its package was installed again, which restarted the unit.",
+        request=request,
         also=["self-exit"],
     )
     pid = current()
     sh("f=$(realpath /usr/lib/x86_64-linux-gnu/liblzf.so.1); cp $f $f.new; mv $f.new $f")
-    admin("needrestart -l -r a")
+    request = admin("needrestart -l -r a")
     gone(pid)
     case(
         "redis-needrestart",
         pid,
         "supervisor",
         "needrestart restarted it after a library was replaced.",
+        request=request,
         also=["self-exit"],
     )
     pid = current()

@@ -1,6 +1,6 @@
 """Slurm on one node. The pid asked for is the user's program, a child of the batch script or an srun task."""
 
-from lab import admin, case, gone, job, killer, paste, read, run, scenario, sh, until
+from lab import admin, ask, case, gone, job, killer, paste, read, run, scenario, sh, until
 
 
 def submit(name, mode, flags="", srun=""):
@@ -28,11 +28,11 @@ def slurm():
     stubborn = submit("time-limit-stubborn", "stubborn", "-t 1", "srun")
 
     this = submit("scancel-owner", "idle")
-    run("ml", f"scancel {this[1]}")
-    ended(this, "CANCELLED", "supervisor", "Its owner ran scancel.")
+    request = ask("ml", f"scancel {this[1]}")
+    ended(this, "CANCELLED", "supervisor", "Its owner ran scancel.", request=request)
     this = submit("scancel-admin", "idle", srun="srun")
-    admin(f"scancel {this[1]}")
-    ended(this, "CANCELLED", "supervisor", "An administrator ran sudo scancel.")
+    request = admin(f"scancel {this[1]}")
+    ended(this, "CANCELLED", "supervisor", "An administrator ran sudo scancel.", request=request)
     ended(submit("oom", "grow", "--mem 80"), "OUT_OF_MEMORY", "kernel-oom", "It reached --mem.", sig="SIGKILL")
     ended(
         submit("oom-srun", "grow", "--mem 120", "srun"),

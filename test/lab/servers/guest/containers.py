@@ -79,7 +79,7 @@ def common(tool, prefix):
         sig="SIGKILL",
     )
     paste(f"{tool}-inspect-oom-child-running", sh(f"{tool} inspect {box.name}"))
-    admin(f"{tool} kill {box.name}")
+    request = admin(f"{tool} kill {box.name}")
     box.ended(
         137,
         "kill-after-child-oom",

@@ -18,10 +18,10 @@ export function casesIn(name) {
 }
 
 function caseAt(folder, name) {
-  const { questions } = JSON.parse(readFileSync(join(folder, 'expect.json'), 'utf8'));
+  const { questions, staged } = JSON.parse(readFileSync(join(folder, 'expect.json'), 'utf8'));
   const root = existsSync(join(folder, 'root')) ? join(folder, 'root') : undefined;
   const logs = readdirSync(folder).filter((file) => file.startsWith('input'));
-  return { name, questions, root, logs: logs.map((file) => join(folder, file)) };
+  return { name, folder, questions, staged, root, logs: logs.map((file) => join(folder, file)) };
 }
 
 /** A question's `flags` as options of the library: `--since X` is `{ since: X }`. */
@@ -54,6 +54,10 @@ export function falsehoods(question, report) {
     ...detailsOf(question, report).map(
       ([key, want, got]) => got !== null && got !== want && `${key} is ${got}`,
     ),
+    'request' in question &&
+      report.requester &&
+      !isRequester(question.request, report.requester) &&
+      `blames ${JSON.stringify(report.requester)}`,
     ...(question.never ?? []).map(
       (words) => new RegExp(words, 'i').test(JSON.stringify(report, null, 2)) && `says ${words}`,
     ),
@@ -80,11 +84,20 @@ export function omissions(question, report) {
     ...detailsOf(question, report).map(
       ([key, , got]) => (provable || !truth) && got === null && `lacks ${key}`,
     ),
+    question.showsRequest && !report.requester && 'does not say who asked',
     ...(question.excluded ?? []).map((each) => statuses[each] !== 'excluded' && `does not exclude ${each}`),
     ...(question.mentions ?? []).map(
       (words) => !new RegExp(words, 'i').test(told) && `does not say ${words}`,
     ),
   ].filter(Boolean);
+}
+
+/** A `request` of null says that nobody asked. A shell may have expanded the command's later words. */
+function isRequester(request, { user, command }) {
+  const [program, verb] = request?.command.replace(/^sudo /, '').split(' ') ?? [];
+  const isCommand = !command || command.includes(`${program} ${verb}`);
+  // Slurm logs only the uid that a request came from.
+  return request && isCommand && (user === request.user || (!command && user === 'root'));
 }
 
 function detailsOf(question, { end, killer }) {

@@ -1,4 +1,6 @@
 // What the records are enough to show. These tables are model-labelled, from reading the records.
+import { readdirSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 
 /** A question, what shows its cause, and whether that shows its end and killer too. The first match counts. */
 const SHOWN_ON_HOST = {
@@ -13,7 +15,10 @@ const SHOWN_ON_HOST = {
     [/^slurm-(oom|oom-srun|oom-array)\.pid|^slurm-exit-1\.job/, 'journal', true],
     [/^slurm-(oom|scancel|time-limit).*\.(job|step|task)/, 'journal', false],
     [/^kubelet-oom\./, 'journal', true],
-    [/^kubelet-(liveness|delete)\.(pod|id)/, 'journal', false],
+    // containerd logs its kill of the container, and then the exit of that container's pid.
+    [/^kubelet-(liveness|delete)\./, 'journal', false],
+    // systemd logs its signal to the pid, and that the scope was empty straight after.
+    [/^people-terminate-user/, 'journal', true],
     [
       /^((postgres|gunicorn|redis|pool)-oom|make-compiler|redis-segv|supervisord-(exit|stop))/,
       'journal',
@@ -22,9 +27,8 @@ const SHOWN_ON_HOST = {
     [/^gunicorn-(timeout|reload)/, 'journal', false],
     [/^(postgres-terminate-backend|redis-(shutdown|dpkg|needrestart))/, 'its own log', false],
   ],
-  // With the recorder every death is on record. Only a removed Docker container has lost its name.
+  // With the recorder every death is on record, and with Docker's events a removed container's name.
   full: [
-    [/^docker-rm-f\.name/, undefined, false],
     [/^(docker|compose)-.*\.(name|service)/, 'config.v2.json and recorder', true],
     [/\.pid$/, 'recorder', true],
     [/^slurm-(scancel|time-limit)/, 'recorder', false],
@@ -37,7 +41,7 @@ const SLURM_JOBS = String.raw`^slurm-.*\.job`;
 
 /**
  * A pasted output, the questions put to it (where $1 and $2 come from its name), those whose cause it
- * shows, and those whose signal or code it shows.
+ * shows or the line that would show a target's, and those whose signal or code it shows.
  */
 const SHOWN_IN_PASTE = [
   [
@@ -47,7 +51,8 @@ const SHOWN_IN_PASTE = [
     /restart-loop/,
   ],
   [/^(docker)-events.*$/, CONTAINERS, /^(?!.*(host-kill|exit-137))/, /restart-loop|docker-kill|rm-f/],
-  [/^(podman)-events$/, CONTAINERS, /stop|podman-kill|rm-f/],
+  // Podman does not always log its stop.
+  [/^(podman)-events$/, CONTAINERS, (target) => new RegExp(`container (stop|kill) .*name=${target}\\)`)],
   [
     /^(docker|podman)-ps$/,
     String.raw`^$1-(?!daemon|rootless|rm-f).*\.name`,
@@ -84,12 +89,25 @@ export const SET_UPS = Object.keys(SHOWN_ON_HOST);
 /** The question as it is put to a whole host. */
 export function hostQuestion(question, setUp) {
   const [, shownBy, detailed] = SHOWN_ON_HOST[setUp].find(([name]) => name.test(question.name)) ?? [];
-  if (!shownBy || !question.cause) return { ...question, provable: false };
-  return { ...without(question, detailed ? [] : [...END, 'killer']), provable: true, shownBy };
+  const request = question.request ?? null;
+  if (!shownBy || !question.cause) return { ...question, request, provable: false };
+  const showsRequest = request !== null && (setUp === 'full' || request.command.startsWith('sudo '));
+  const shown = without(question, detailed ? [] : [...END, 'killer']);
+  return { ...shown, request, showsRequest, provable: true, shownBy };
 }
 
-/** Those of the questions that are put to one pasted output, which may be none. */
-export function pasteQuestions(questions, paste) {
+/** The pasted outputs in a folder that questions are put to, each with its questions. */
+export function pasteQuestions(truth, folder) {
+  return readdirSync(folder)
+    .map((name) => join(folder, name))
+    .map((file) => ({
+      file,
+      questions: questionsTo(truth, basename(file, '.log'), readFileSync(file, 'utf8')),
+    }))
+    .filter(({ questions }) => questions.length > 0);
+}
+
+function questionsTo(questions, paste, text) {
   const [file, asked, shown, detailed] = SHOWN_IN_PASTE.find(([file]) => file.test(paste)) ?? [];
   if (!file) return [];
   const chosen = new RegExp(paste.replace(file, asked));
@@ -97,7 +115,8 @@ export function pasteQuestions(questions, paste) {
     .filter(({ name }) => chosen.test(name))
     .map((truth) => {
       const question = without(truth, detailed?.test(truth.name) ? ['killer'] : [...END, 'killer']);
-      question.provable = shown?.test(truth.name) ?? false;
+      question.provable =
+        typeof shown === 'function' ? shown(truth.target).test(text) : (shown?.test(truth.name) ?? false);
       const second = SECOND_READINGS.find(([file, name]) => file.test(paste) && name.test(truth.name));
       if (second) question.tolerated = [second[2]];
       // An end that is shown must be reported, which only a question with no cause demands.

@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { command } from '../host/command.js';
 import { hostQuestion, pasteQuestions, without } from './label.js';
@@ -20,13 +20,11 @@ export async function saveCases(folder, setUp) {
 }
 
 function savePastes(outputs, cases, truth) {
-  for (const file of readdirSync(outputs)) {
+  for (const { file, questions } of pasteQuestions(truth, outputs)) {
     const name = basename(file, '.log');
-    const questions = pasteQuestions(truth, name);
     rmSync(join(cases, name), { recursive: true, force: true });
-    if (questions.length === 0) continue;
     mkdirSync(join(cases, name), { recursive: true });
-    copyFileSync(join(outputs, file), join(cases, name, 'input.log'));
+    copyFileSync(file, join(cases, name, 'input.log'));
     writeExpectations(join(cases, name), questions);
   }
 }

@@ -7,6 +7,10 @@ const FOLLOWS = {
   'pool-parent': 'pool-oom',
   'make-parent': 'make-compiler',
   'mpirun-sibling': 'mpirun-rank',
+  'variant-mpirun-after-exit': 'variant-mpirun-exit',
+  'variant-mpirun-after-segv': 'variant-mpirun-segv',
+  'variant-slurm-task-sibling': 'variant-slurm-task-kill',
+  'variant-nginx-orphan': 'variant-nginx-master-kill',
 };
 
 /** Whatever is not here is an `incident`. */
@@ -14,10 +18,12 @@ const KINDS = {
   // An orderly stop, reload or restart that the process obeyed.
   routine: [
     ...['docker-stop', 'podman-stop', 'supervisord-stop', 'nginx-reload', 'nginx-survives-logrotate'],
-    ...['gunicorn-reload', 'redis-shutdown', 'redis-dpkg', 'redis-needrestart'],
+    ...['gunicorn-reload', 'redis-shutdown', 'redis-dpkg', 'redis-needrestart', 'postgres-restart'],
+    ...['variant-docker-stop-init', 'variant-gunicorn-stop', 'variant-supervisord-restart'],
+    'variant-kubelet-delete-in-time',
   ],
   // Its owner ended it on purpose, so a list is fair with it and without it.
-  either: ['slurm-scancel-owner', 'people-tmux'],
+  either: ['slurm-scancel-owner', 'people-tmux', 'variant-slurm-step-cancel'],
 };
 
 /** Groups a host's labelled questions by what was staged. A question's name is DEATH.WAY-OF-ASKING. */
@@ -30,19 +36,14 @@ export function stagedWork(questions) {
   }
   return [...groups].map(([name, members]) => {
     const first = members.filter((question) => question.name.startsWith(`${name}.`));
-    const others = members.filter((question) => !first.includes(question));
+
     return {
       name,
       kind: Object.keys(KINDS).find((kind) => KINDS[kind].includes(name)) ?? 'incident',
       provable: first.some(({ provable }) => provable),
-      pid: pidsOf(first)[0],
-      followers: pidsOf(others),
-      notedAt: new Date(first[0].notedAt).toISOString(),
-      questions: members.map((question) => question.name),
+      pid: Number(first.find((question) => question.name.endsWith('.pid'))?.target),
+      // A name may be borne by several in turn.
+      targets: members.filter(({ name }) => !name.endsWith('.name')).map(({ target }) => target),
     };
   });
-}
-
-function pidsOf(questions) {
-  return questions.filter(({ name }) => name.endsWith('.pid')).map(({ target }) => Number(target));
 }

@@ -1,120 +1,119 @@
-// The scenarios of the servers lab, on hosts that are written from the programs' sources and not recorded.
-import { writeFileSync } from 'node:fs';
+// The recordings of the servers lab: a real host, stock and after `setup --apply`.
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { investigate } from '../../../src/index.ts';
 import { answer } from '../../../src/pipeline/describe/answer.ts';
-import { Inquiry } from '../../../src/pipeline/investigate/inquiry.ts';
+import { Inquiry, sceneOf } from '../../../src/pipeline/investigate/inquiry.ts';
+import { listDeaths } from '../../../src/pipeline/investigate/list.ts';
 import { openHosts } from '../../../src/pipeline/investigate/open-hosts.ts';
-import { hostQuestion, pasteQuestions, without } from '../../lab/servers/label.js';
-import { falsehoods, omissions } from '../../support/cases.ts';
-import { scratch } from '../../support/cli.ts';
-import { docker, podman } from '../../support/servers/containers.ts';
-import {
-  gunicorn,
-  launchers,
-  logins,
-  nginx,
-  postgres,
-  redis,
-  supervisord,
-} from '../../support/servers/everyday.ts';
-import { Host, textOf } from '../../support/servers/host.ts';
-import { slurm } from '../../support/servers/slurm.ts';
+import { pasteQuestions } from '../../lab/servers/label.js';
+import { casesIn, falsehoods, firmFalsehoods, omissions } from '../../support/cases.ts';
 
-const LANES = [
-  [docker],
-  [podman],
-  [slurm],
-  [nginx, postgres, gunicorn, supervisord, redis, launchers, logins],
-];
 /** One question of each way of finding a target, which the planner answers as it would for a user. */
 const PLANNED = new RegExp(
   process.env.WHOKILLED_PLANNED ??
-    '^(docker-(oom.name|stop.id|daemon-restart.name|rm-f.name)|compose.*service|podman-kill.name|slurm-(oom-srun|scancel-array.task)|supervisord-stop.pid|redis-dpkg)',
+    '^(docker-(stop.id|daemon-restart.name|rm-f.name)|compose.*service|podman-kill.name|slurm-oom-(srun.step|array.task)|kubelet-liveness.pod|supervisord-stop.name|redis-dpkg|people-terminate-user)',
 );
+const DAEMONS = /^(?:docker|containerd|podman|slurm|kubelet)/;
 
-/** The lanes play side by side. */
-function played(lag, keepsDockerEvents) {
-  const host = new Host(lag, keepsDockerEvents);
-  for (const lane of LANES) {
-    host.now = 0;
-    for (const scenario of lane) scenario(host);
-  }
-  return host;
-}
-
-function faultsOf(question, report) {
-  const asked = question.provable ? question : without(question, ['mentions']);
-  const isMisfiled = question.provable && question.routine && report.abnormal;
-  const faults = [
-    ...falsehoods(asked, report),
-    ...omissions(asked, report),
-    ...(isMisfiled ? ['is not routine'] : []),
-  ];
-
-  return faults.map((fault) => `${question.name} ${fault}: ${report.summary}`);
-}
-
-/** All that a host's stores hold, as one scene. */
-async function wholeScene(evidence) {
+/** All that some logs hold. */
+async function wholeDossier(evidence) {
   const { hosts, close } = await openHosts(evidence);
   const inquiry = new Inquiry(hosts[0]);
-  const range = { earliest: 0, latest: Date.UTC(2027, 0) };
+  const range = { earliest: 0, latest: Date.UTC(2100, 0) };
   await inquiry.ask([
     { kind: 'window', range },
     { kind: 'landmarks', range },
   ]);
-  return inquiry.scene().finally(close);
+  return inquiry.dossier().finally(close);
 }
 
-describe.each([
-  ['stock', 0.05, false],
-  ['full', 0.05, true],
-  ['stock', 3, false],
-  ['full', 3, false],
-])("a %s host whose daemons lag by %f s (Docker's events kept: %s)", (setUp, lag, keepsDockerEvents) => {
-  const host = played(lag, keepsDockerEvents);
-  const questions = host.truth.map((question) =>
-    question.isShown || (keepsDockerEvents && question.name === 'docker-rm-f.name')
-      ? { ...question, provable: true }
-      : hostQuestion(question, setUp),
-  );
-  const root = scratch();
-  beforeAll(() => host.save(root, setUp === 'full'));
+function faultsIn(dossier, questions, checks) {
+  const scene = sceneOf(dossier);
+  return questions.flatMap((question) => {
+    const at = question.at && Date.parse(question.at);
+    return faultsOf(question, answer(scene, { target: question.target, at }), checks);
+  });
+}
 
-  test('every question gets all that the records prove, and nothing more', async () => {
-    const scene = await wholeScene({ root });
-    expect(questions.length).toBeGreaterThan(130);
-    expect(questions.flatMap((each) => faultsOf(each, answer(scene, { target: each.target })))).toEqual([]);
+function faultsOf(question, report, checks = [falsehoods, omissions]) {
+  return checks
+    .flatMap((check) => check(question, report))
+    .map((fault) => `${question.name} ${fault}: ${report.summary}`);
+}
+
+describe.each(casesIn('servers/hosts'))('$name', ({ folder, root, questions, staged }) => {
+  let dossier;
+  beforeAll(async () => {
+    dossier = await wholeDossier({ root });
   });
 
-  if (process.env.WHOKILLED_PLANNED ? lag > 1 : lag > 1 && setUp === 'stock')
-    test('the planner reads enough to say the same', async () => {
-      const faults = [];
-      for (const each of questions.filter(({ name }) => PLANNED.test(name)))
-        faults.push(...faultsOf(each, await investigate({ target: each.target, root })));
-      expect(faults).toEqual([]);
+  test('every question gets all that the records prove, and nothing more', () => {
+    expect(questions.length).toBeGreaterThan(250);
+    expect(faultsIn(dossier, questions)).toEqual([]);
+  });
+
+  test('the planner reads enough to say the same', async () => {
+    const faults = [];
+    for (const each of questions.filter(({ name }) => PLANNED.test(name)))
+      faults.push(...faultsOf(each, await investigate({ target: each.target, at: each.at, root })));
+    expect(faults).toEqual([]);
+  }, 600_000);
+
+  test('daemons that log 3 s late make nothing false', () => {
+    const late = (record) => ({
+      ...record,
+      time: { earliest: record.time.earliest + 3000, latest: record.time.latest + 3000 },
     });
-});
+    const records = dossier.records.map((each) =>
+      each.time && DAEMONS.test(each.writer) ? late(each) : each,
+    );
+    expect(faultsIn({ ...dossier, records }, questions, [firmFalsehoods])).toEqual([]);
+  });
 
-test("each tool's own output, pasted, gives all that it shows and nothing more", async () => {
-  const { pastes, truth } = played(0.05, false);
-  const folder = scratch();
-
-  const faults = [];
-  let asked = 0;
-  for (const [name, lines] of Object.entries(pastes)) {
-    const file = join(folder, `${name}.log`);
-    writeFileSync(file, textOf(lines));
-    const scene = await wholeScene({ logs: [file] });
-    for (const each of pasteQuestions(truth, name).map((question) =>
-      without(question, ['mentions', 'routine']),
-    )) {
-      const report = answer(scene, { target: each.target });
-      faults.push(...faultsOf(each, report).map((fault) => `${name}: ${fault}`));
-      asked++;
+  test("each tool's own output, pasted, gives all that it shows and nothing more", async () => {
+    const truth = readFileSync(join(folder, 'truth.jsonl'), 'utf8').trim().split('\n').map(JSON.parse);
+    const pastes = pasteQuestions(truth, join(folder, 'pasted'));
+    const faults = [];
+    for (const { file, questions } of pastes) {
+      const found = faultsIn(await wholeDossier({ logs: [file] }), questions);
+      faults.push(...found.map((fault) => `${file}: ${fault}`));
     }
-  }
-  expect(asked).toBeGreaterThan(100);
-  expect(faults).toEqual([]);
+    expect(pastes.length).toBeGreaterThan(40);
+    expect(faults).toEqual([]);
+  });
+
+  describe('the bare list', () => {
+    let rows;
+    beforeAll(async () => {
+      ({ incidents: rows } = await listDeaths({ limit: 500 }, { root }));
+    });
+    const isOf = ({ targets }, { process: { pid, job, container, workload } }) =>
+      [pid, job, container?.slice(0, 12), workload?.name].some((name) => targets.includes(String(name)));
+    const rowsOf = (work) => rows.filter(({ deaths }) => deaths.some((death) => isOf(work, death)));
+
+    test('has one row for each staged incident that is on record, and none for routine work', () => {
+      const counts = staged
+        .filter(({ kind, provable }) => kind === 'routine' || (kind === 'incident' && provable))
+        .map((work) => ({ ...work, rows: rowsOf(work).length }));
+      expect(counts.filter(({ kind, rows }) => rows !== (kind === 'incident' ? 1 : 0))).toEqual([]);
+    });
+
+    test('has no row but those, and none for two of them', () => {
+      const others = rows.filter((row) => staged.filter((work) => rowsOf(work).includes(row)).length !== 1);
+      expect(others.map(({ deaths }) => deaths[0].summary)).toEqual([]);
+    });
+
+    test.each([
+      ['postgres-oom', 'postgres'],
+      ['docker-oom-loop', 'leaky'],
+      ['gunicorn-oom', 'gunicorn (shop)'],
+      ['supervisord-exit', 'importer'],
+      ['kubelet-oom', 'default/ranker-node1'],
+    ])('leads %s with its first death, under the name %s', (staging, name) => {
+      const work = staged.find((each) => each.name === staging);
+      const [row] = rowsOf(work);
+      expect([row.name, row.deaths[0].process.pid]).toEqual([name, work.pid]);
+    });
+  });
 });

@@ -56,7 +56,7 @@ def killer(user, command, sudo=False):
     return {"pid": int(pid), "comm": os.path.basename(command.split()[0]), "uid": 0 if sudo else uid, "loginUid": uid}
 
 
-def until(test, limit=400):
+def until(test, limit=200):
     end = time.time() + limit
     while not (value := test()):
         assert time.time() < end, "timed out"

@@ -70,7 +70,8 @@ def mpirun_variants():
         ("exit", "exit 3", "self-exit", "One rank exited 3.", {"code": 3}),
         ("segv", "segv", "crash", "One rank read address 0.", {"sig": "SIGSEGV"}),
     ):
-        session = login("ml", f"mpirun --oversubscribe -n 1 /opt/app/job {name} {mode} : -n 1 /opt/app/job {name} idle")
+        rank = f"exec /opt/app/job {name} $([ $OMPI_COMM_WORLD_RANK = 0 ] && echo {mode} || echo idle)"
+        session = login("ml", f"mpirun --oversubscribe -n 2 sh -c '{rank}'")
         first, other = job(f"{name}0"), job(f"{name}1")
         session.communicate()
         case(f"variant-mpirun-{name}", first, cause, why, **end)

@@ -97,7 +97,7 @@ function isRequester(request, { user, command }) {
   const [program, verb] = request?.command.replace(/^sudo /, '').split(' ') ?? [];
   const isCommand = !command || command.includes(`${program} ${verb}`);
   // Slurm logs only the uid that a request came from.
-  return request && isCommand && (user === request.user || (!command && user === 'root'));
+  return request && isCommand && (user === request.user || (!command && (user ?? 'root') === 'root'));
 }
 
 function detailsOf(question, { end, killer }) {

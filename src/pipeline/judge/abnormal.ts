@@ -98,9 +98,9 @@ function isDismissedHelper({ subject, ending, moment }: Case, claim: Claim | und
     claim.act.sender.comm === comm &&
     subject.start !== undefined &&
     !isAfter(moment.at, { time: subject.start, order: 0 }, NEAR_MS);
-  return (
-    comm.startsWith('(') || isSshd || isTrial || (claim.cause === 'supervisor' && ending?.exitCode === 0)
-  );
+  const wasIdle =
+    claim.cause === 'supervisor' && ending?.exitCode === 0 && claim.trigger?.kind !== 'watchdog';
+  return comm.startsWith('(') || isSshd || isTrial || wasIdle;
 }
 
 /** No news: a failed health check, systemd's PAM keeper at logout, journald writing its boot's last line, our launcher repeating its job's signal. */

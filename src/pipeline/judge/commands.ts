@@ -5,7 +5,8 @@ import type { Stamp } from '../../model/record.ts';
 import { DELAYS, WINDOWS } from '../../model/windows.ts';
 import { requestIn } from '../writers/managers/requests.ts';
 import type { Request } from '../writers/managers/requests.ts';
-import { ofKind } from './facts.ts';
+import type { Case } from './case.ts';
+import { isStart, ofKind } from './facts.ts';
 import type { FactOf } from './facts.ts';
 import type { Moment, Scene } from './scene.ts';
 
@@ -38,6 +39,22 @@ export function commandsAt(scene: Scene, { at, beside }: Moment): Command[] {
       scene.boots.together(fact, beside),
   );
   return fitting.sort((a, b) => isOver(a) - isOver(b));
+}
+
+/** Those of the commands at a moment that can have been meant for this life. */
+export function commandsFor({ scene, life, subject }: Case, moment: Moment): Command[] {
+  const born = { time: subject.start ?? life.facts.find(isStart)?.at.time, order: 0 };
+  return commandsAt(scene, moment).filter(
+    ({ request, start, fact }) =>
+      // A restart asks nothing of what it starts, nor a stop of the next to bear the name.
+      (request.of === 'package' || !isAfter(born, start, DELAYS.start)) &&
+      // A unit's ExecStop= is asked for by whoever stops the unit.
+      !(
+        fact.kind === 'ended' &&
+        fact.subject.unit?.endsWith('.service') &&
+        fact.subject.unit === subject.unit
+      ),
+  );
 }
 
 export function namesContainer(

@@ -21,7 +21,7 @@ import { claimsFromDismissals } from './claims/dismissals.ts';
 import { afterFirstRank } from './claims/first-rank.ts';
 import { claimsFromKills } from './claims/kills.ts';
 import { claimsFromCommands, withRequester } from './claims/requests.ts';
-import { afterSiblingsDeath } from './claims/siblings.ts';
+import { afterShimsDeath, afterSiblingsDeath } from './claims/siblings.ts';
 import { claimsFromSignals } from './claims/signals.ts';
 import { claimsFromStops } from './claims/stops.ts';
 import { claimsFromSudoKills } from './claims/sudo-kills.ts';
@@ -36,6 +36,7 @@ const ACTS = [
   claimsFromSudoKills,
   claimsFromDismissals,
 ];
+const FIRST_DEATHS = [afterSiblingsDeath, afterShimsDeath, afterFirstRank];
 const BASES: Claim['basis'][] = ['process', 'group', 'status'];
 
 export interface Ruling {
@@ -67,7 +68,7 @@ function weigh(theCase: Case): Judgement {
     .sort((a, b) => strongestFirst(a, b, theCase));
   const best = claims[0] && withSupport(claims[0], claims, theCase);
   const claimOn = (sibling: Case): Claim | undefined => judge(sibling).claim;
-  const traced = best && afterFirstRank(afterSiblingsDeath(best, theCase, claimOn), theCase, claimOn);
+  const traced = best && FIRST_DEATHS.reduce((claim, trace) => trace(claim, theCase, claimOn), best);
   const claim = traced && withNameInDoubt(withRequester(traced, theCase), theCase);
   const ranked = RULES.map((rule) => rulingOn(rule, claim, claims, theCase)).sort((a, b) => a.rank - b.rank);
   return { claim, rulings: ranked.map(({ ruling }) => ruling) };

@@ -14,7 +14,8 @@ export function victimBehind(wrapper: Case): Case | undefined {
   const isOwn = claim !== undefined && claim.cause !== 'self-exit';
   // What is passed on after a manager's stop, or after a signal to the wrapper itself, is only part of that.
   const isStopped =
-    claim?.cause === 'host-down' || (claim?.cause === 'supervisor' && claim.act?.kind !== 'signal');
+    claim?.cause === 'host-down' ||
+    (claim?.cause === 'supervisor' && claim.act?.kind !== 'signal' && !claim.act?.partial);
   if (isStopped || (isOwn && claim.basis === 'process' && claim.signal !== 'SIGKILL')) return undefined;
   const victim = wrappedVictim(wrapper);
   return victim && (!isOwn || claim.doubt !== undefined || judge(victim).claim?.cause === claim.cause)
@@ -58,11 +59,15 @@ export function wrappedVictim(wrapper: Case, depth: number = 0): Case | undefine
 /** srun's tasks are children of slurmstepd, so only their cgroup ties them to it. The first to die is the story. */
 function failedTask({ scene, subject, moment }: Case, signal: string | undefined): Case | undefined {
   const started = { time: subject.start, order: 0 };
-  return scene
+  const tasks = scene
     .deadAround(moment, 'siblings')
     .filter((life) => life.subject.jobStep !== undefined && life.subject.job === subject.job)
     .map((life) => caseOf(life, scene))
     .filter((task) => task.ending?.signal !== undefined && within(started, task.moment.at, 0, Infinity))
-    .sort((a, b) => compareStamps(a.moment.at, b.moment.at))
-    .find((task) => task.ending?.signal === signal || judge(task).claim?.cause === 'kernel-oom');
+    .sort((a, b) => compareStamps(a.moment.at, b.moment.at));
+  // srun passes on the highest status, which may be that of a task which it ended for the first one's sake.
+  const told = tasks.find(
+    (task) => task.ending?.signal === signal || judge(task).claim?.cause === 'kernel-oom',
+  );
+  return told && tasks.find((task) => task.subject.jobStep === told.subject.jobStep);
 }

@@ -90,7 +90,12 @@ describe.each(casesIn('servers/hosts'))('$name', ({ folder, root, questions, sta
     });
     const isOf = ({ targets }, { process: { pid, job, container, workload } }) =>
       [pid, job, container?.slice(0, 12), workload?.name].some((name) => targets.includes(String(name)));
-    const rowsOf = (work) => rows.filter(({ deaths }) => deaths.some((death) => isOf(work, death)));
+    const rowsWith = (test) => rows.filter(({ deaths }) => deaths.some(test));
+    // A container may have lost a child before it ended, so its pid is the better sign.
+    const rowsOf = (work) => {
+      const pids = new Set(staged.filter((other) => other !== work).map(({ pid }) => pid));
+      return rowsWith((death) => isOf(work, death) && !(death.process.pid && pids.has(death.process.pid)));
+    };
 
     test('has one row for each staged incident that is on record, and none for routine work', () => {
       const counts = staged

@@ -58,6 +58,15 @@ export const kernelOom: CauseRule = {
         'the OOM killer struck at that moment, though no record ties it to this process',
         neighbour,
       );
+    const container = theCase.life.group && groupKey(theCase.subject, 'container');
+    // A runtime on a host that is short of memory is slow to log an end.
+    const inContainer = scene
+      .around('kill', moment, 'noticed')
+      .find(
+        (kill) =>
+          kill.cause === 'kernel-oom' && container && groupKey(kill.subject, 'container') === container,
+      );
+    if (inContainer) return open('the OOM killer struck in it a few seconds from its end', inContainer);
     const note = disquietingNote(theCase, 'oom-trouble');
     if (note) return open('a line near the death may be about it', note);
     if (!theCase.ending) return open(witness.gap ?? `no OOM kill names it, but ${NO_END}`);

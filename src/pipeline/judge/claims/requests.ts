@@ -3,12 +3,12 @@ import type { Requester } from '../../../model/fact.ts';
 import { isAfter } from '../../../model/nearness.ts';
 import { TARGETS } from '../../../model/targets.ts';
 import { isFaultSignal } from '../../../model/signals.ts';
-import { DELAYS } from '../../../model/windows.ts';
+
 import { MANAGERS } from '../../../model/workload.ts';
 import { sessionOf } from '../../writers/cgroup-path.ts';
 import type { Request } from '../../writers/managers/requests.ts';
 import type { Case } from '../case.ts';
-import { commandsAt, namesContainer } from '../commands.ts';
+import { commandsFor, namesContainer } from '../commands.ts';
 import type { Command } from '../commands.ts';
 import { ofKind } from '../facts.ts';
 import type { Claim } from './claim.ts';
@@ -17,17 +17,18 @@ import { wasSeenUnsignalled } from './kills.ts';
 /** Any other trigger says why by itself, whatever somebody happened to be running. */
 export function isAskedFor({ cause, trigger }: Claim): boolean {
   return (
-    cause === 'supervisor' && ['request', 'stop-timeout', 'leftover'].includes(trigger?.kind ?? 'request')
+    cause === 'supervisor' &&
+    ['request', 'stop-timeout', 'leftover', 'node-failure'].includes(trigger?.kind ?? 'request')
   );
 }
 
 /** Docker logs neither `docker kill` nor an orderly stop, so the command itself may be all there is. */
 export function claimsFromCommands(theCase: Case): Claim[] {
-  const { scene, moment, subject, ending, life, partner } = theCase;
+  const { moment, subject, ending, life, partner } = theCase;
   if (!ending || !subject.container || subject.pod || !(life.group ?? partner)) return [];
   const signal = ending.signal ?? ending.possibleSignal;
   if (isFaultSignal(signal) || wasSeenUnsignalled(theCase)) return [];
-  const command = commandsAt(scene, moment).find(({ request }) => namesContainer(request, subject));
+  const command = commandsFor(theCase, moment).find(({ request }) => namesContainer(request, subject));
   if (!command) return [];
   const isPodman = subject.manager === 'podman';
   return [
@@ -48,15 +49,14 @@ export function claimsFromCommands(theCase: Case): Claim[] {
 export function withRequester(claim: Claim, theCase: Case): Claim {
   if (!isAskedFor(claim)) return claim;
   const { scene, subject, moment } = theCase;
-  const born = { time: subject.start, order: 0 };
+
   const acts = claim.facts.filter(({ kind }) => kind !== 'ended');
   const logged: Requester = firstDefined(ofKind(acts, 'kill').map(({ requester }) => requester));
   const running = distinct(
-    [...acts.map((act) => ({ at: act.at, beside: act })), moment].flatMap((each) => commandsAt(scene, each)),
-  )
-    .filter(({ by }) => logged.uid === 0 || !differ(by.uid, logged.uid))
-    // A restart asks nothing of the process that it starts.
-    .filter(({ request, start }) => request.of === 'package' || !isAfter(born, start, DELAYS.start));
+    [...acts.map((act) => ({ at: act.at, beside: act })), moment].flatMap((each) =>
+      commandsFor(theCase, each),
+    ),
+  ).filter(({ by }) => logged.uid === 0 || !differ(by.uid, logged.uid));
   const named =
     running.find(({ request }) => namesVictim(request, claim, theCase)) ??
     running.find((each) => namesUnit(each, claim, theCase));
@@ -91,6 +91,8 @@ function namesVictim(request: Request, claim: Claim, { subject, scene, moment }:
   const names = (...own: (string | number | undefined)[]): boolean =>
     targets.some((target) => own.some((each) => each !== undefined && String(each) === target));
   const { job, jobStep, arrayTask, program, uid } = subject;
+  if (of === 'node' || claim.trigger?.kind === 'node-failure')
+    return of === 'node' && claim.trigger?.kind === 'node-failure' && names(subject.nodes, scene.host.name);
   if (of === 'job')
     return (
       (job ?? jobStep) !== undefined &&

@@ -23,7 +23,8 @@ export function afterSiblingsDeath(
   // At a shell's prompt, one command has nothing to do with the next. A service manager's children are no team either.
   const isLoose =
     subject.ppid === 1 ||
-    [...SHELLS, ...SERVICE_MANAGERS].includes(act?.kind === 'signal' ? (act.sender.comm ?? '') : '');
+    (subject.jobStep === undefined &&
+      [...SHELLS, ...SERVICE_MANAGERS].includes(act?.kind === 'signal' ? (act.sender.comm ?? '') : ''));
   if (!isByParent || isLoose || (claim.trigger?.kind ?? 'sibling') !== 'sibling') return claim;
   // A worker that replaced a dead one was not there to be ended for it.
   const born = { time: subject.start, order: 0 };
@@ -57,6 +58,29 @@ export function afterSiblingsDeath(
     trigger: { kind: 'sibling' },
     after: { subject: first.subject, ending: first.ending, claim: claimOn(first) },
     routine: false,
+  };
+}
+
+/** containerd ends a container whose shim has died, and that death is the story. */
+export function afterShimsDeath(
+  claim: Claim,
+  { scene, subject, moment }: Case,
+  claimOn: (shim: Case) => Claim | undefined,
+): Claim {
+  const id = subject.sandbox ?? subject.container;
+  if (claim.cause !== 'supervisor' || claim.trigger || id === undefined) return claim;
+  const shim = scene
+    .deadAround(moment, 'noticed')
+    .filter(({ subject: { comm, commandLine } }) => comm === 'containerd-shim' && commandLine?.includes(id))
+    .map((life) => caseOf(life, scene))
+    .find(({ ending }) => ending?.signal && !isAfter(ending.at, claim.facts[0].at));
+  if (!shim?.ending) return claim;
+  return {
+    ...claim,
+    reason: 'containerd ended it because the shim that ran it had died',
+    facts: [...claim.facts, ...shim.ending.facts],
+    trigger: { kind: 'leftover' },
+    after: { subject: shim.subject, ending: shim.ending, claim: claimOn(shim) },
   };
 }
 

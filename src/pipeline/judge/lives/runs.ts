@@ -64,13 +64,24 @@ function startsAnew(fact: LifeFact, current: readonly LifeFact[], boots: Boots):
     return whole.some((other) => !isStart(other) || isAfter(fact.at, other.at, DELAYS.teardown));
   if (!death)
     return whole.length === 0 && previous.kind === 'kill' && isAfter(fact.at, previous.at, DELAYS.teardown);
-  if (isStart(fact) || endsAgain(fact, whole)) return true;
+  if (isStart(fact)) return !isLateStart(fact, whole, death);
+  if (endsAgain(fact, whole)) return true;
   // A job's tasks may outlast its script by the whole of KillWait.
   if (fact.subject.job !== undefined) return isAfter(fact.at, death.at, DELAYS.teardown);
   const tearingDown =
     !whole.some(isFinalStep) &&
     (fact.kind === 'unit' || (fact.kind === 'kill' && fact.cause === 'supervisor'));
   return isAfter(fact.at, death.at, tearingDown ? DELAYS.teardown : DELAYS.notice);
+}
+
+/** A container may be gone, with its scope, before its runtime has logged that it started it. */
+function isLateStart(start: LifeFact, whole: readonly LifeFact[], death: LifeFact): boolean {
+  return (
+    start.subject.container !== undefined &&
+    whole.some(isStart) &&
+    whole.every(({ kind }) => kind === 'unit' || kind === 'kill') &&
+    !isAfter(start.at, death.at, DELAYS.notice)
+  );
 }
 
 function endsAgain(fact: LifeFact, whole: readonly LifeFact[]): boolean {

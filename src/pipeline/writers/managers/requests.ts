@@ -3,7 +3,7 @@ import { parseSignal } from '../../../model/signals.ts';
 
 /** What a command asks a manager, or the kernel, to end. */
 export interface Request {
-  of: 'container' | 'service' | 'job' | 'unit' | 'program' | 'login' | 'package' | 'process';
+  of: 'container' | 'service' | 'job' | 'node' | 'unit' | 'program' | 'login' | 'package' | 'process';
   /** The names that it gives. None means all that its options or its folder select. */
   targets: string[];
   /** For a process, the signal. */
@@ -22,7 +22,7 @@ const PACKAGE_CHANGES =
   /^(?:(?:re)?install|(?:\w{4}-)?upgrade|update|remove|purge|-[iU]\w{0,3}|-S\w{0,3}|--(?:install|configure|unpack))$/;
 /** The options whose value is the next word. */
 const TAKES_VALUE =
-  /^(?:-[HMcfpstu]|--(?:time|timeout|signal|file|project-name|context|host|name|partition))$/;
+  /^(?:-[HMcfnpstu]|--(?:time|timeout|signal|file|project-name|context|host|name|namespace|partition|user))$/;
 const MOST_WORDS = 200;
 const ENDING_SIGNALS = ['SIGKILL', 'SIGTERM', 'SIGINT', 'SIGQUIT'];
 
@@ -43,6 +43,13 @@ const unit: Reader = ([verb = '', ...targets]) =>
 const initScript: Reader = ([name = '', verb = ''], words) => unit([verb, name], words);
 const upgrade: Reader = () => ({ of: 'package', targets: [] });
 
+function scontrol([verb = '', ...words]: string[]): Request | undefined {
+  if (verb.startsWith('requeue')) return { of: 'job', targets: words.flatMap((each) => each.split(',')) };
+  const nodes = /\bnode(?:name)?=(\S+)/i.exec(words.join(' '))?.[1];
+  const isDown = verb === 'update' && words.some((word) => /^state=down$/i.test(word));
+  return nodes && isDown ? { of: 'node', targets: nodes.split(',') } : undefined;
+}
+
 /** `kill -9 12 13`, `kill -s KILL 12` or `kill 12`. */
 function killIn(words: string[]): Request | undefined {
   const [, name = 'TERM', pids] =
@@ -55,12 +62,16 @@ const READERS: Record<string, Reader> = {
   docker: container,
   podman: container,
   nerdctl: container,
+  crictl: container,
+  ctr: ([noun = '', verb, ...targets]) =>
+    /^t(?:asks?)?$/.test(noun) && verb === 'kill' ? { of: 'container', targets } : undefined,
   'docker-compose': compose,
   'podman-compose': compose,
   systemctl: unit,
   service: initScript,
   'invoke-rc.d': initScript,
   scancel: (targets) => ({ of: 'job', targets: targets.flatMap((each) => each.split(',')) }),
+  scontrol,
   supervisorctl: ([verb = '', ...targets]) =>
     ['stop', 'restart', 'shutdown', 'reload'].includes(verb)
       ? { of: 'program', targets: targets.filter((each) => each !== 'all') }

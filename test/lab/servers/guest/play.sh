@@ -14,6 +14,8 @@ echo booted
 install -D -m 755 job.py /opt/app/job
 if [[ -e /dev/vdd ]]; then set_up || { echo 'FAILED setup' && sleep 1 && exit 1; }; fi
 
+# This one uses up all memory, so it plays alone, and before there is a pod to kill in its place.
+python3 scenarios.py make
 python3 scenarios.py docker kubelet &
 lanes=($!)
 python3 scenarios.py podman nginx postgres gunicorn redis &
@@ -21,8 +23,6 @@ lanes+=($!)
 # These share a lane, since they all run `job` and one of them kills by that name.
 python3 scenarios.py slurm supervisord pool mpirun people &
 wait "${lanes[@]}" $!
-# This one uses up all memory, so it plays alone.
-python3 scenarios.py make
 
 sleep 3
 journalctl --sync

@@ -22,6 +22,15 @@ def nginx_master():
 
 
 @scenario
+def nginx_survives():
+    sh("systemctl start nginx; curl -s 127.0.0.1")
+    master = main_pid("nginx")
+    admin("logrotate -f /etc/logrotate.d/nginx")
+    assert main_pid("nginx") == master
+    case("nginx-survives-logrotate", master, None, "logrotate had it sent SIGUSR1. It is still running.")
+
+
+@scenario
 def gunicorn_stop():
     until(lambda: sh("curl -s 127.0.0.1:8000", False) == "ok")
     master = main_pid("shop")

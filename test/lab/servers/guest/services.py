@@ -11,7 +11,6 @@ from lab import (
     job,
     killer,
     main_pid,
-    now,
     paste,
     read,
     scenario,
@@ -41,10 +40,6 @@ def nginx():
         request=request,
         also=["self-exit"],
     )
-    sh("curl -s 127.0.0.1")
-    admin("logrotate -f /etc/logrotate.d/nginx")
-    assert main_pid("nginx") == master
-    case("nginx-survives-logrotate", master, None, "logrotate had it sent SIGUSR1. It is still running.", at=now())
 
 
 def backend(sql):

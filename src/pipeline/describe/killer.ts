@@ -62,7 +62,7 @@ export function profileOf(claim: Claim, { scene, subject }: Case): KillerProfile
 /** How the killer stands to its victim: "run from another login of ml". */
 export function relationOf({ actor, login }: KillerProfile, { subject, scene }: Case): string | undefined {
   const loginUser = userOf(actor.loginUid, scene.host) ?? login.user;
-  const user = userOf(actor.uid, scene.host) ?? loginUser;
+  const user = userOf(actor.uid, scene.host);
   if (login.service === 'cron') return `run by a cron job of ${loginUser ?? user}`;
   if (actor.pid !== undefined && actor.pid === subject.ppid) return 'its own parent';
   if (differ(actor.loginUid, actor.uid)) return `run by ${loginUser} as ${user}`;

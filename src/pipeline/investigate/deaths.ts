@@ -3,6 +3,7 @@ import type { LogRecord } from '../../model/record.ts';
 import { sourceOf } from '../../model/sources.ts';
 import { ALL_TIME, overlaps } from '../../model/time.ts';
 import type { Span } from '../../model/time.ts';
+import { DELAYS } from '../../model/windows.ts';
 import { knownName } from '../describe/known-name.ts';
 import { reportOn } from '../describe/report.ts';
 import { isAbnormal } from '../judge/abnormal.ts';
@@ -19,6 +20,9 @@ import { coverageOf, Inquiry } from './inquiry.ts';
 import type { ThinnedMarks } from './marks.ts';
 import type { OpenHost } from './open-hosts.ts';
 import { readAround, surroundings } from './plan.ts';
+
+/** Of the deaths just before a cluster, this many are tried as the first of an incident within it. */
+const MOST_EARLIER = 100;
 
 export interface DeathSearch {
   range?: Span;
@@ -72,19 +76,22 @@ export async function* deathsAround(
 /** Without a cluster, all that may show a death is examined at once. */
 async function examine(inquiry: Inquiry, cluster: Span | undefined, search: DeathSearch): Promise<Death[]> {
   const { routine = false, range } = search;
-  const isOwn = ({ at }: Case['moment']): boolean =>
+  const isWithin = ({ at: { time } }: Case['moment'], lead: number): boolean =>
     !cluster ||
-    (at.time !== undefined && at.time.latest >= cluster.earliest && at.time.latest < cluster.latest);
+    (time !== undefined && time.latest >= cluster.earliest - lead && time.latest < cluster.latest);
   const isNews = (theCase: Case): boolean => isAbnormal(theCase, judge(theCase).claim);
   // The planner asks again after each round of reading, which often leaves the scene as it was.
-  let last: { scene: Scene; cases: Case[] } | undefined;
+  let last: { scene?: Scene; cases: Case[]; earlier: Case[] } = { cases: [], earlier: [] };
   const wanted = await readAround(inquiry, (scene) => {
-    if (last?.scene !== scene)
-      last = { scene, cases: deathsIn(scene, isOwn).filter((theCase) => routine || isNews(theCase)) };
-    return last.cases;
+    if (last.scene === scene) return last.cases;
+    const all = deathsIn(scene, (moment) => isWithin(moment, DELAYS.sibling));
+    const cases = all.filter((theCase) => isWithin(theCase.moment, 0) && (routine || isNews(theCase)));
+    last = { scene, cases, earlier: all.filter(({ moment }) => !isWithin(moment, 0)).slice(-MOST_EARLIER) };
+    return cases;
   });
   const dossier = await inquiry.dossier();
-  const firsts = firstDeaths(routine ? wanted.filter(isNews) : wanted);
+  // On a busy host the cut between two clusters may go through an incident.
+  const firsts = firstDeaths([...last.earlier, ...wanted].filter(isNews));
   return wanted
     .filter(({ life, scene }) => fitsFilters(life, scene, { range }))
     .map((theCase): Death => {

@@ -10,7 +10,7 @@ import { isStart, ofKind } from './facts.ts';
 import type { FactOf } from './facts.ts';
 import type { Moment, Scene } from './scene.ts';
 
-/** A command that asked for something to be ended, as sudo or the recorder saw it. */
+/** A command that asked a manager to end something, as sudo or the recorder saw it. */
 export interface Command {
   request: Request;
   by: Requester;
@@ -58,11 +58,14 @@ export function commandsFor({ scene, life, subject }: Case, moment: Moment): Com
 }
 
 export function namesContainer(
-  { of, targets }: Request,
-  { container, containerName, service }: Subject,
+  { of, targets, isPodmans }: Request,
+  { container, containerName, service, pod, manager }: Subject,
 ): boolean {
+  if (isPodmans && manager === 'docker') return false;
   if (of === 'service') return service !== undefined && (targets.length === 0 || targets.includes(service));
-  return of === 'container' && targets.some((each) => each === containerName || container?.startsWith(each));
+  // The name of a pod's container means nothing to its runtime.
+  const name = pod === undefined ? containerName : undefined;
+  return of === 'container' && targets.some((each) => each === name || container?.startsWith(each));
 }
 
 export function allCommands(scene: Scene): Command[] {

@@ -2,12 +2,12 @@
 import { distinct, firstDefined, groupBy } from '../../model/collections.ts';
 import { GROUP_NAMES, groupKey } from '../../model/groups.ts';
 import type { Life } from '../../model/life.ts';
-import { compareStamps, within } from '../../model/nearness.ts';
+import { compareStamps, isAfter, within } from '../../model/nearness.ts';
 import { SHELLS } from '../../model/shell.ts';
 import { DELAYS, NEAR_MS } from '../../model/windows.ts';
 import type { Case } from './case.ts';
 import type { Claim } from './claims/claim.ts';
-import { ofKind } from './facts.ts';
+import { isStart, ofKind } from './facts.ts';
 import { judge } from './judge.ts';
 import { wrappedVictim } from './wrappers.ts';
 
@@ -160,6 +160,7 @@ function byKinship(theCase: Case, claim: Claim | undefined, role: Role): Tie[] {
   // A unit such as cron.service holds processes that have nothing to do with each other.
   const inUnit = (other: Member): boolean =>
     (isAftermath(other) &&
+      !beganAfter(runOf(theCase), other) &&
       (isStopped || [theCase, other.theCase].some((each) => runOf(each)?.group === 'unit'))) ||
     isSameStop(other, NEAR_MS);
   const isFamily = (other: Member): boolean => !isDecision && isWithin(theCase, other, NEAR_MS);
@@ -187,6 +188,11 @@ function byKinship(theCase: Case, claim: Claim | undefined, role: Role): Tie[] {
   return ties.flatMap(([key, joins]) =>
     key ? { key, joins: role === 'own cause' ? undefined : joins } : [],
   );
+}
+
+function beganAfter(run: Life | undefined, { theCase }: Member): boolean {
+  const start = run?.facts.find(isStart);
+  return start !== undefined && isAfter(start.at, theCase.moment.at);
 }
 
 function named(noun: string, name: string | number | undefined): string | undefined {

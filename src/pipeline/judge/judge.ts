@@ -20,23 +20,16 @@ import type { Claim } from './claims/claim.ts';
 import { claimsFromDismissals } from './claims/dismissals.ts';
 import { afterFirstRank } from './claims/first-rank.ts';
 import { claimsFromKills } from './claims/kills.ts';
+import { afterMainsDeath, afterShimsDeath } from './claims/leftovers.ts';
 import { claimsFromCommands, withRequester } from './claims/requests.ts';
-import { afterShimsDeath, afterSiblingsDeath } from './claims/siblings.ts';
+import { afterSiblingsDeath } from './claims/siblings.ts';
 import { claimsFromSignals } from './claims/signals.ts';
 import { claimsFromStops } from './claims/stops.ts';
-import { claimsFromSudoKills } from './claims/sudo-kills.ts';
 
 /** The order of the causes that nothing tells apart. */
 const RULES: CauseRule[] = [kernelOom, oomd, peerSignal, supervisor, kernelSignal, crash, selfExit, hostDown];
-const ACTS = [
-  claimsFromKills,
-  claimsFromSignals,
-  claimsFromStops,
-  claimsFromCommands,
-  claimsFromSudoKills,
-  claimsFromDismissals,
-];
-const FIRST_DEATHS = [afterSiblingsDeath, afterShimsDeath, afterFirstRank];
+const ACTS = [claimsFromKills, claimsFromSignals, claimsFromStops, claimsFromCommands, claimsFromDismissals];
+const FIRST_DEATHS = [afterSiblingsDeath, afterMainsDeath, afterShimsDeath, afterFirstRank];
 const BASES: Claim['basis'][] = ['process', 'group', 'status'];
 
 export interface Ruling {

@@ -39,6 +39,8 @@ export interface Killer {
   reach: readonly ('system' | 'installed' | 'children')[];
   /** The signals on which it dismisses all its workers by a message of its own, so that no signal to them is on record. */
   dismissesOn?: readonly string[];
+  /** The units that it runs as, where they are not named after it. */
+  units?: RegExp;
   /** What its victim's owner can do, as a sentence. */
   remedy?: string;
 }

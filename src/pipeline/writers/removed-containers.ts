@@ -22,7 +22,7 @@ export function withNamesOfRemoved(facts: Fact[]): Fact[] {
   for (const { command, start, end } of facts.flatMap(commandOf)) {
     const request = requestIn(command);
     const name = request?.of === 'container' && !request.isHarmless ? sole(request.targets) : undefined;
-    if (name === undefined || ID.test(name)) continue;
+    if (name === undefined || ID.test(name) || request?.isPodmans) continue;
     const endedMeanwhile = ({ at }: Fact): boolean => !isAfter(start, at) && within(at, end, 0, Infinity);
     if (ends.some((other) => other.subject.containerName === name && endedMeanwhile(other))) continue;
     const id = sole(distinct(unnamed.filter(endedMeanwhile).map(({ subject }) => subject.container)));

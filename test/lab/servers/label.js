@@ -25,7 +25,15 @@ const SHOWN_ON_HOST = {
       true,
     ],
     [/^gunicorn-(timeout|reload)/, 'journal', false],
-    [/^(postgres-terminate-backend|redis-(shutdown|dpkg|needrestart))/, 'its own log', false],
+    [/^(postgres-(terminate-backend|restart)|redis-(shutdown|dpkg|needrestart))/, 'its own log', false],
+    // Docker logs no names, so that of a removed container is lost.
+    [/^variant-docker-oom-removed\.name/, undefined, false],
+    [/^variant-\w+-(oom|exec-oom|name-again|srun-oom|segv|abort)|^people-cpu-limit/, 'journal', true],
+    [/^variant-(\w+-liar\.(name|id)|kubelet-exit|supervisord-restart)/, 'journal', true],
+    [/^variant-docker-(restart|scope-kill|kill-by-member|stop-init)\.(name|id)/, 'config.v2.json', false],
+    [/^variant-podman-(restart|timeout|unhealthy|rootless-stop|name-before)\.(name|id)/, 'journal', false],
+    [/^variant-slurm-(step-|scancel|requeue|node-down).*\.(job|step|task)$/, 'its own log', false],
+    [/^variant-(kubelet-(deadline|startup|delete|ctr)|nginx-orphan|gunicorn-stop)/, 'journal', false],
   ],
   // With the recorder every death is on record, and with Docker's events a removed container's name.
   full: [

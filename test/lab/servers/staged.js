@@ -10,6 +10,7 @@ const FOLLOWS = {
   'variant-mpirun-after-exit': 'variant-mpirun-exit',
   'variant-mpirun-after-segv': 'variant-mpirun-segv',
   'variant-slurm-task-sibling': 'variant-slurm-task-kill',
+  'variant-docker-shim-kill': 'variant-docker-shim',
   'variant-nginx-orphan': 'variant-nginx-master-kill',
 };
 

@@ -79,3 +79,14 @@ test("a wrapper's 137 points to its child", () => {
   expect(report.cause).toBe('self-exit');
   expect(report.next).toBe('Ask about its child: `whokilled 501 --at 2026-03-10T12:00:10Z`');
 });
+
+test('a stop is traced to one command of a shell that sudo ran', () => {
+  const command = "/usr/bin/sh -c 'systemctl stop api; systemctl start other'";
+  const requester = (unit) =>
+    ask(unit, [
+      sudo(9, command),
+      systemd(10, `Stopping ${unit} - A service...`),
+      systemd(10.1, `${unit}: Deactivated successfully.`),
+    ]).requester;
+  expect([requester('api.service')?.user, requester('other.service')?.user]).toEqual(['ops', undefined]);
+});

@@ -4,8 +4,12 @@ import { excluded, firmEnding, howItEnded, NO_END, open, statusClaim, type Cause
 
 export const crash: CauseRule = {
   cause: 'crash',
-  presume({ ending }) {
-    if (!ending) return undefined;
+  presume({ ending, scene, moment, subject }) {
+    // A sudo command accuses nobody, but one that names the pid just then leaves no room to presume that nothing was sent.
+    const isNamed = scene
+      .around('sudo', moment, 'noticed')
+      .some(({ words }) => words.includes(`${subject.pid}`));
+    if (!ending || isNamed) return undefined;
     if (isFaultSignal(ending.signal)) {
       return statusClaim(
         'crash',

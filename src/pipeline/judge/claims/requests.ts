@@ -7,6 +7,7 @@ import { isFaultSignal } from '../../../model/signals.ts';
 import { MANAGERS } from '../../../model/workload.ts';
 import { sessionOf } from '../../writers/cgroup-path.ts';
 import type { Request } from '../../writers/managers/requests.ts';
+import { killersNamed } from '../../writers/vocabulary.ts';
 import type { Case } from '../case.ts';
 import { commandsFor, namesContainer } from '../commands.ts';
 import type { Command } from '../commands.ts';
@@ -25,20 +26,22 @@ export function isAskedFor({ cause, trigger }: Claim): boolean {
 /** Docker logs neither `docker kill` nor an orderly stop, so the command itself may be all there is. */
 export function claimsFromCommands(theCase: Case): Claim[] {
   const { moment, subject, ending, life, partner } = theCase;
-  if (!ending || !subject.container || subject.pod || !(life.group ?? partner)) return [];
+  if (!ending || !subject.container || !(life.group ?? partner)) return [];
   const signal = ending.signal ?? ending.possibleSignal;
   if (isFaultSignal(signal) || wasSeenUnsignalled(theCase)) return [];
   const command = commandsFor(theCase, moment).find(({ request }) => namesContainer(request, subject));
   if (!command) return [];
-  const isPodman = subject.manager === 'podman';
+  const [runtime, comm] = subject.pod
+    ? ['containerd', 'containerd']
+    : [MANAGERS[subject.manager ?? 'docker'].name, subject.manager === 'podman' ? 'podman' : 'dockerd'];
   return [
     {
       cause: 'supervisor',
-      reason: `${MANAGERS[subject.manager ?? 'docker'].name} had been asked to stop it`,
+      reason: `${runtime} had been asked to stop it`,
       doubt: 'that this request was what ended it',
       facts: [command.fact],
       basis: 'status',
-      killer: { comm: isPodman ? 'podman' : 'dockerd' },
+      killer: { comm },
       signal: signal === 'SIGKILL' ? signal : undefined,
       routine: signal !== 'SIGKILL' && !command.request.isForced,
     },
@@ -121,15 +124,16 @@ function namesUnit(
   { facts }: Claim,
   { subject, moment }: Case,
 ): boolean {
-  const managers = ofKind(facts, 'kill').flatMap(({ by }) =>
-    distinct([by?.comm, by?.comm?.replace(/d$/, '')]).map((name) => `${name}.service`),
-  );
-  const units = distinct([
-    subject.unit,
-    ...ofKind(facts, 'unit').map((step) => step.subject.unit),
-    ...(end && isAfter(moment.at, end) ? [] : managers),
-  ]);
-  return (
-    of === 'unit' && targets.some((target) => units.some((each) => TARGETS.unit.groups?.unit?.(each, target)))
-  );
+  const own = distinct([subject.unit, ...ofKind(facts, 'unit').map((step) => step.subject.unit)]);
+  const managers =
+    end && isAfter(moment.at, end) ? [] : distinct(ofKind(facts, 'kill').map(({ by }) => by?.comm));
+  const units = [
+    ...own,
+    ...managers.flatMap((name) => [`${name}.service`, `${name.replace(/d$/, '')}.service`]),
+  ];
+  const isNamed = (target: string): boolean =>
+    units.some((unit) => TARGETS.unit.groups?.unit?.(unit, target)) ||
+    (subject.unit === undefined &&
+      managers.flatMap(killersNamed).some((killer) => killer.units?.test(target)));
+  return of === 'unit' && targets.some(isNamed);
 }

@@ -61,29 +61,6 @@ export function afterSiblingsDeath(
   };
 }
 
-/** containerd ends a container whose shim has died, and that death is the story. */
-export function afterShimsDeath(
-  claim: Claim,
-  { scene, subject, moment }: Case,
-  claimOn: (shim: Case) => Claim | undefined,
-): Claim {
-  const id = subject.sandbox ?? subject.container;
-  if (claim.cause !== 'supervisor' || claim.trigger || id === undefined) return claim;
-  const shim = scene
-    .deadAround(moment, 'noticed')
-    .filter(({ subject: { comm, commandLine } }) => comm === 'containerd-shim' && commandLine?.includes(id))
-    .map((life) => caseOf(life, scene))
-    .find(({ ending }) => ending?.signal && !isAfter(ending.at, claim.facts[0].at));
-  if (!shim?.ending) return claim;
-  return {
-    ...claim,
-    reason: 'containerd ended it because the shim that ran it had died',
-    facts: [...claim.facts, ...shim.ending.facts],
-    trigger: { kind: 'leftover' },
-    after: { subject: shim.subject, ending: shim.ending, claim: claimOn(shim) },
-  };
-}
-
 /** A pool signals all of its workers, also the one that has just died of something else. */
 function mayBeEndedBy({ life, ending }: Case, pid: number | undefined): boolean {
   return ofKind(life.facts, 'signal').some(

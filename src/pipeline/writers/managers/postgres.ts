@@ -16,7 +16,7 @@ const BACKEND = /\[(?<pid>\d+)(?:-\d+)?\](?:(?![A-Z]{3}: )[^"']){0,120}?/;
 
 export const postgres = multiLineRecognizer<Line>({
   name: 'PostgreSQL',
-  killer: masterNamed(NAME, 'postmaster'),
+  killer: { ...masterNamed(NAME, 'postmaster'), units: /^postgresql(?:$|[-@.])/ },
   writers: /^(?:postgres|postmaster|pg_ctl)/,
   patterns: [
     {

@@ -1,13 +1,13 @@
 import { lookUpWord } from '../../../model/collections.ts';
 import { parseSignal } from '../../../model/signals.ts';
 
-/** What a command asks a manager, or the kernel, to end. */
+/** What a command asks a manager to end. */
 export interface Request {
-  of: 'container' | 'service' | 'job' | 'node' | 'unit' | 'program' | 'login' | 'package' | 'process';
+  of: 'container' | 'service' | 'job' | 'node' | 'unit' | 'program' | 'login' | 'package';
   /** The names that it gives. None means all that its options or its folder select. */
   targets: string[];
-  /** For a process, the signal. */
-  signal?: string;
+  /** It is Podman's command, which cannot reach Docker's containers. `docker` may be either's. */
+  isPodmans?: boolean;
   /** It sends SIGKILL at once. */
   isForced?: boolean;
   /** It sends a signal that is mostly a request to reload or to save. */
@@ -50,17 +50,12 @@ function scontrol([verb = '', ...words]: string[]): Request | undefined {
   return nodes && isDown ? { of: 'node', targets: nodes.split(',') } : undefined;
 }
 
-/** `kill -9 12 13`, `kill -s KILL 12` or `kill 12`. */
-function killIn(words: string[]): Request | undefined {
-  const [, name = 'TERM', pids] =
-    /^(?:(?:-[sn] |--signal[= ]|-)(\w+) )?(?:-- )?(\d+(?: \d+)*)$/.exec(words.join(' ')) ?? [];
-  const signal = parseSignal(name);
-  return pids && signal ? { of: 'process', targets: pids.split(' '), signal } : undefined;
-}
-
 const READERS: Record<string, Reader> = {
   docker: container,
-  podman: container,
+  podman: (operands, words) => {
+    const request = container(operands, words);
+    return request && { ...request, isPodmans: true };
+  },
   nerdctl: container,
   crictl: container,
   ctr: ([noun = '', verb, ...targets]) =>
@@ -83,7 +78,7 @@ const READERS: Record<string, Reader> = {
   'unattended-upgrades': upgrade,
 };
 
-/** What a command line asks for, if it is one that can end other processes. */
+/** What a command line asks for, if it is one that can end other processes through their manager. */
 export function requestIn(commandLine: string): Request | undefined {
   const isScript = /^\S*\b(?:ba|da)?sh -\w*c /.test(commandLine);
   return (isScript ? commandLine.split(/;|&&/, MOST_WORDS) : [commandLine]).map(requestOf).find(Boolean);
@@ -97,7 +92,6 @@ function requestOf(command: string): Request | undefined {
   );
   const [path = '', ...words] = all.slice(Math.max(0, first));
   const program = path.slice(path.lastIndexOf('/') + 1);
-  if (program === 'kill') return killIn(words);
   if (PACKAGE_TOOLS.test(program)) {
     const onlyLists = program.startsWith('apt') && words.includes('update');
     return words.some((word) => PACKAGE_CHANGES.test(word)) && !onlyLists ? upgrade([], words) : undefined;

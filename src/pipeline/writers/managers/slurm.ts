@@ -1,7 +1,7 @@
 import { distinct, groupBy } from '../../../model/collections.ts';
 import { factOf } from '../../../model/fact.ts';
 import type { Fact, Seen, Subject } from '../../../model/fact.ts';
-import { elapsed, isAfter, within } from '../../../model/nearness.ts';
+import { elapsed, isAfter, isNear, within } from '../../../model/nearness.ts';
 import type { LogRecord } from '../../../model/record.ts';
 import { formatDuration } from '../../../model/units.ts';
 import { multiLineRecognizer } from '../recognizer.ts';
@@ -83,9 +83,24 @@ function factsOf(job: string, lines: readonly Read<SlurmLine>[]): Fact[] {
   return [
     ...starts,
     ...endingsOf(lines)
+      .map(withoutAnswerToKill)
       .flatMap((told) => [...jobFacts(subject, told), ...stepsFacts(subject, told)])
       .map((fact) => withRunTime(fact, starts)),
   ];
+}
+
+/** `srun -K` cancels a step with SIGTERM, so a task that died of SIGKILL just then was the reason and no victim. */
+function withoutAnswerToKill(told: Read<SlurmLine>[]): Read<SlurmLine>[] {
+  const exits = told.flatMap(({ line, record }) => (line.type === 'exit' ? { ...line, record } : []));
+  if (!exits.some(({ status }) => status.exitCode === 143)) return told;
+  return told.filter(
+    ({ line, record }) =>
+      line.type !== 'stop' ||
+      line.why !== 'step-cancel' ||
+      !exits.some(
+        (task) => task.step === line.step && task.status.signal === 'SIGKILL' && isNear(task.record, record),
+      ),
+  );
 }
 
 /** The daemons' logs do not give a job's time limit, but they show how long it had run. */

@@ -114,7 +114,9 @@ def docker_from_below():
     why = "systemctl kill of its scope."
     noted(box, "scope-kill", "supervisor", why, sig="SIGKILL", request=request, also=["peer-signal"])
     box = Box("docker", "orphaned", IDLE)
-    killer("ops", f"/bin/kill -9 $(ps -o ppid= -p {box.pid})", sudo=True)
+    shim = int(sh(f"ps -o ppid= -p {box.pid}"))
+    by = killer("ops", f"/bin/kill -9 {shim}", sudo=True)
+    case("variant-docker-shim", shim, "peer-signal", "sudo kill -9 of a container's shim.", sig="SIGKILL", killer=by)
     why = "Its shim was killed, and containerd cleaned up what was left."
     noted(box, "shim-kill", "supervisor", why, sig="SIGKILL", also=["peer-signal"])
 

@@ -5,10 +5,10 @@ import { excluded, firmEnding, howItEnded, NO_END, open, statusClaim, type Cause
 export const crash: CauseRule = {
   cause: 'crash',
   presume({ ending, scene, moment, subject }) {
-    // A sudo command accuses nobody, but one that names the pid just then leaves no room to presume that nothing was sent.
+    // A `sudo kill` of its pid accuses nobody, but leaves no room to presume that nothing was sent.
     const isNamed = scene
       .around('sudo', moment, 'noticed')
-      .some(({ words }) => words.includes(`${subject.pid}`));
+      .some(({ words }) => words.includes(`${subject.pid}`) && words.some((word) => /\bkill$/.test(word)));
     if (!ending || isNamed) return undefined;
     if (isFaultSignal(ending.signal)) {
       return statusClaim(

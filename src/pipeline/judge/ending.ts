@@ -55,7 +55,10 @@ export function endingOf(all: readonly Clue[]): Ending | undefined {
   const acts = clues.filter((clue) => isFatalAct(clue.fact) && !clue.ofGroup);
   const allEnds = cluesOfKind(clues, 'ended');
   const isSignalled = acts.some((act) => !doubtOf(act)) || allEnds.some(({ fact }) => fact.signal);
-  const ends = allEnds.filter(({ fact }) => !(fact.mayHideSignal && isSignalled));
+  // A unit goes on after a failed ExecReload=, and for a while after a failed ExecStop=.
+  const isOver = clues.some(({ fact }) => isFinalStep(fact) || isPasted(fact));
+  const counted = allEnds.filter(({ fact }) => isOver || !fact.control);
+  const ends = counted.filter(({ fact }) => !(fact.mayHideSignal && isSignalled));
   const ofMain = ends.filter(({ fact }) => !fact.control);
   const hasStatus = ({ fact }: Clue<FactOf<'ended'>>): boolean =>
     (fact.signal ?? fact.exitCode) !== undefined;
@@ -95,7 +98,7 @@ export function endingOf(all: readonly Clue[]): Ending | undefined {
   const facts = [basis, ...(act && seen ? [seen] : [])].map(({ fact }) => fact);
   const signal = isFatalAct(basis.fact) ? basis.fact.signal : undefined;
   const overruled =
-    allEnds.length > ends.length
+    counted.length > ends.length
       ? 'that the exit code 0 in accounting is only that of its first thread'
       : undefined;
   return {

@@ -395,3 +395,17 @@ test.each([
   ]);
   expect([claimOf(report), report.end.signal, report.otherMatches]).toEqual(['likely crash', 'SIGSEGV', []]);
 });
+
+describe("a unit's control process that fails", () => {
+  const failed = systemd(20, 'api.service: Control process exited, code=exited, status=1/FAILURE');
+
+  test('does not end a unit that runs on', () => {
+    const report = ask('api.service', [started(0), failed]);
+    expect([claimOf(report), report.end]).toEqual(['nothing', null]);
+  });
+
+  test('gives its status to a unit that fails with it', () => {
+    const report = ask('api.service', [failed, systemd(20, "api.service: Failed with result 'exit-code'.")]);
+    expect([claimOf(report), report.end.exitCode]).toEqual(['likely self-exit', 1]);
+  });
+});

@@ -7,6 +7,7 @@ import type { Case } from '../case.ts';
 import { ofKind } from '../facts.ts';
 import type { Claim } from './claim.ts';
 import { SHELLS } from './relays.ts';
+import { stopUnderWay } from './stops.ts';
 
 const SERVICE_MANAGERS = ['systemd', 'supervisord', 'slurmstepd'];
 
@@ -26,6 +27,8 @@ export function afterSiblingsDeath(
     (subject.jobStep === undefined &&
       [...SHELLS, ...SERVICE_MANAGERS].includes(act?.kind === 'signal' ? (act.sender.comm ?? '') : ''));
   if (!isByParent || isLoose || (claim.trigger?.kind ?? 'sibling') !== 'sibling') return claim;
+  // A server that is being stopped ends its children whatever became of the others.
+  if (stopUnderWay(theCase, act.at)) return claim;
   // A worker that replaced a dead one was not there to be ended for it.
   const born = { time: subject.start, order: 0 };
   const first = scene

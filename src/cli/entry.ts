@@ -10,8 +10,7 @@ export function start(): void {
 export async function prepare(command: 'explain' | 'run'): Promise<void> {
   await Promise.all([import('./parse.ts'), loadCommand(command)]);
   if (command === 'run') return;
-  const { HOST_PATTERNS, pastedWordsFor, wordsFor } = await import('../pipeline/writers/vocabulary.ts');
-  (await import('../pipeline/writers/sieve.ts')).prepareSieves(HOST_PATTERNS);
+  const { pastedWordsFor, wordsFor } = await import('../pipeline/writers/vocabulary.ts');
   for (const wanted of ['deaths', 'ends', 'landmarks', 'anything'] as const)
     for (const derive of [wordsFor, pastedWordsFor]) derive(wanted);
 }

@@ -20,11 +20,6 @@ const needsOf = memoize((regex: RegExp) => phrasesOf(regex).map((phrase) => bits
 const byShape = new Map<string, Sieve>();
 const byRecords = new WeakMap<readonly LogRecord[], Sieves>();
 
-/** Works out in advance what the sieves would on their first lines. */
-export function prepareSieves(patterns: readonly { regex: RegExp }[]): void {
-  for (const { regex } of patterns) needsOf(regex);
-}
-
 /** Most of a log's lines differ from an earlier one only in their numbers, and share its sieve. */
 export function sieveFor(text: string): Sieve {
   const shape = shapeOf(text);

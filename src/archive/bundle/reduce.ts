@@ -1,4 +1,4 @@
-import { once } from '../../model/collections.ts';
+import { distinct, once } from '../../model/collections.ts';
 import { wrappedVictim } from '../../pipeline/judge/wrappers.ts';
 import { answer } from '../../pipeline/describe/answer.ts';
 import { caseOf } from '../../pipeline/judge/case.ts';
@@ -8,12 +8,17 @@ import { endStamp, hasCause, matchesOf } from '../../pipeline/judge/matches.ts';
 import type { Finding } from '../../pipeline/investigate/explain.ts';
 import { sceneOf } from '../../pipeline/investigate/inquiry.ts';
 import type { Dossier, HostInfo } from '../../model/dossier.ts';
+import type { Subject } from '../../model/fact.ts';
+import { groupKey } from '../../model/groups.ts';
 import { elapsed } from '../../model/nearness.ts';
 import { recordKey, type LogRecord, type Stamp } from '../../model/record.ts';
 import type { Scene } from '../../pipeline/judge/scene.ts';
 import { substanceOf } from './agreement.ts';
 import { indexOf, type RecordIndex } from './record-index.ts';
 import { coreRecords } from './core-records.ts';
+
+/** On a busy host, this many records lie within some seconds of a death. */
+const NEAREST = 500;
 
 /** The finding with only those records that its report needs in order to come out the same. */
 export function reduce(finding: Finding & { theCase?: Case }): Finding {
@@ -36,7 +41,8 @@ export function reduce(finding: Finding & { theCase?: Case }): Finding {
     records: [...new Map(records.map((record) => [recordKey(record), record])).values()],
     running: hasEnded ? [] : dossier.running.filter(({ pid }) => pid === full.process?.pid),
   });
-  const core = coreRecords(index, full, hasEnded && life ? (theCase ?? caseOf(life, scene)) : undefined);
+  const ownCase = hasEnded && life ? (theCase ?? caseOf(life, scene)) : undefined;
+  const core = coreRecords(index, full, ownCase);
   const attempt = (extra: readonly LogRecord[]): Finding & { scene: Scene } => {
     const fewer = dossierOf([...core, ...extra]);
     const smaller = sceneOf(fewer);
@@ -46,27 +52,52 @@ export function reduce(finding: Finding & { theCase?: Case }): Finding {
   let reduced = attempt([]);
   if (substanceOf(reduced.report) !== substanceOf(full) && !suffices(reduced))
     reduced = attempt(
-      neededOf(candidates(index, core, life && endStamp(life)), (extra) => suffices(attempt(extra))),
+      neededOf(candidates(index, core, ownCase?.subject ?? {}, life && endStamp(life)), (extra) =>
+        suffices(attempt(extra)),
+      ),
     );
   const host = { ...dossier.host, users: usersIn(reduced.scene, reduced.dossier.records) };
   return { dossier: { ...reduced.dossier, host }, question, report: reduced.report };
 }
 
-/** The other records, nearest first: without their command lines, then with them, then those not understood. */
-function candidates(index: RecordIndex, core: readonly LogRecord[], end: Stamp | undefined): LogRecord[] {
+/**
+ * The other records, nearest first: without their command lines, then with them, then those not understood.
+ * The search costs more the further it must go, so the few that are likeliest to be needed come before all.
+ */
+function candidates(
+  index: RecordIndex,
+  core: readonly LogRecord[],
+  subject: Subject,
+  end: Stamp | undefined,
+): LogRecord[] {
   const distance = (record: LogRecord): number =>
     end ? Math.abs(elapsed(end, record)?.earliest ?? record.order - end.order) : 0;
   const nearestFirst = (records: readonly LogRecord[]): LogRecord[] =>
     records.toSorted((a, b) => distance(a) - distance(b));
   const taken = new Set(core.map(recordKey));
   const understood = nearestFirst(index.recordsOf(index.scene.facts));
+  const plainFirst = (given: readonly LogRecord[]): LogRecord[] => {
+    const records = nearestFirst(given);
+    const untaken = records.filter((record) => !taken.has(recordKey(record)));
+    return [...untaken.flatMap((record) => index.withoutCommand(record) ?? []), ...records];
+  };
   return [
-    ...understood.flatMap((record) =>
-      taken.has(recordKey(record)) ? [] : (index.withoutCommand(record) ?? []),
-    ),
-    ...understood,
+    ...plainFirst(likelyRecords(index, subject)),
+    ...plainFirst(understood.slice(0, NEAREST)),
+    ...plainFirst(understood.slice(NEAREST)),
     ...nearestFirst(index.all),
   ];
+}
+
+/** The samples give its curve, and the records of its container, pod or job give its names and its output. */
+function likelyRecords(index: RecordIndex, subject: Subject): LogRecord[] {
+  const ids = distinct([groupKey(subject, 'container'), subject.podUid, subject.job]);
+  const isOwn = (text: string | undefined): boolean => ids.some((id) => text?.includes(id));
+  const facts = index.scene.facts.filter(
+    (fact) => fact.kind === 'samples' || ('subject' in fact && isOwn(fact.subject?.container)),
+  );
+  // A line that only gives a name, or that a later one repeats, is part of no fact.
+  return distinct([...index.recordsOf(facts), ...index.all.filter(({ text }) => isOwn(text))]);
 }
 
 /**

@@ -82,8 +82,10 @@ function lastOutput({ scene, life, partner, moment }: Case): Detail[] {
         topic === 'output' &&
         (!subject || (subject.container === life.subject.container && !isAfter(at, moment.at))),
     );
+  // What else wrote in a login's scope is sshd, and no part of the job.
+  const isLogin = partner?.life.subject.unit?.startsWith('session-');
   const logged = ofKind(
-    [...life.facts, ...life.memberFacts, ...(life.group ? [] : (partner?.life.memberFacts ?? []))],
+    [...life.facts, ...life.memberFacts, ...(life.group || isLogin ? [] : (partner?.life.memberFacts ?? []))],
     'seen',
   )
     .filter(

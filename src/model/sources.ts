@@ -26,6 +26,8 @@ export interface Source {
   vouchesForWriters?: true;
   /** Its author started the process, and records its end too. */
   followsJobs?: true;
+  /** It notes an end as the process goes, after any core dump. */
+  seesExits?: true;
   /** It names a process after its last thread. */
   namesThreads?: true;
   /** It writes an event as several records, which other sources may repeat. */
@@ -63,6 +65,7 @@ const TABLE = {
     trust: 'proven',
     crossesBoots: true,
     namesThreads: true,
+    seesExits: true,
     switchedBy: 'accounting',
   },
   syslog: {
@@ -92,6 +95,7 @@ const TABLE = {
     trust: 'proven',
     witnesses: ['kernel', 'signals'],
     traces: true,
+    seesExits: true,
     observer: 'the recorder',
   },
   containers: {

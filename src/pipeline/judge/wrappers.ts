@@ -1,9 +1,12 @@
 import { TIMED_OUT } from '../../model/ledger-format.ts';
-import { compareStamps, within } from '../../model/nearness.ts';
-import { signalName } from '../../model/signals.ts';
+import { compareStamps, isAfter, within } from '../../model/nearness.ts';
+import type { Stamp } from '../../model/record.ts';
+import { dumpsCore, signalName } from '../../model/signals.ts';
+import { sourceOf } from '../../model/sources.ts';
 import { DELAYS, NEAR_MS } from '../../model/windows.ts';
 import { caseOf } from './case.ts';
 import type { Case } from './case.ts';
+import type { Ending } from './ending.ts';
 import { judge } from './judge.ts';
 
 const DEEPEST_WRAPPING = 8;
@@ -37,11 +40,11 @@ export function wrappedVictim(wrapper: Case, depth: number = 0): Case | undefine
     .deadAround(moment, 'leadUp')
     .filter((life) => life.subject.ppid === subject.pid)
     .map((life) => caseOf(life, scene))
-    .filter(
-      (child) =>
-        child.ending &&
-        within(child.ending.at, moment.at, NEAR_MS, child.ending.observed ? NEAR_MS : DELAYS.dying),
-    );
+    .filter(({ ending: end }) => {
+      // Its end is dated by the first sign of it, and writing a core may take long after that.
+      const patience = end?.observed && !dumpsCore(end.signal) ? NEAR_MS : DELAYS.dying;
+      return end && within(end.at, moment.at, NEAR_MS, patience) && !wasLongGone(end, moment.at);
+    });
   for (const child of children.toReversed()) {
     const wasStopped = subject.comm === 'timeout' && child.ending?.exitCode !== TIMED_OUT;
     if (timedOut ? wasStopped : signal !== undefined && child.ending?.signal === signal) return child;
@@ -54,6 +57,13 @@ export function wrappedVictim(wrapper: Case, depth: number = 0): Case | undefine
     if (deeper) return deeper;
   }
   return undefined;
+}
+
+/** The recorder and accounting note an end only once the process is gone. */
+function wasLongGone({ facts }: Ending, at: Stamp): boolean {
+  return facts.some(
+    (fact) => fact.kind === 'ended' && sourceOf(fact).seesExits && isAfter(at, fact.at, NEAR_MS),
+  );
 }
 
 /** srun's tasks are children of slurmstepd, so only their cgroup ties them to it. The first to die is the story. */

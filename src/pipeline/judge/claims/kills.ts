@@ -1,6 +1,6 @@
 import { isAfter, within } from '../../../model/nearness.ts';
 import { signalNumber } from '../../../model/signals.ts';
-import { sourceOf } from '../../../model/sources.ts';
+import { isPasted, sourceOf } from '../../../model/sources.ts';
 import { DELAYS, NEAR_MS } from '../../../model/windows.ts';
 import type { Case } from '../case.ts';
 import { allCommands, commandsAt, namesContainer } from '../commands.ts';
@@ -115,8 +115,10 @@ function fitOfWhole({ fact }: KillClue, theCase: Case): { doubt?: string } | und
 /** A kill of some process in a group explains only an end that followed from it. */
 function fitOfPartial({ fact, ofMember }: KillClue, theCase: Case): { doubt?: string } | undefined {
   const { ending, life, scene, moment } = theCase;
+  // A busy runtime is seconds late with its event for the end, and a paste has no better clock.
+  const isLate = life.group && life.subject.container && !ofMember && isPasted(fact);
   // A job ends only once srun and its script have noticed the loss.
-  const patience = isJob(life) ? DELAYS.sibling : NEAR_MS;
+  const patience = isJob(life) ? DELAYS.sibling : isLate ? DELAYS.notice : NEAR_MS;
   // Slurm's own verdict on the job and the kernel's kill inside it need no inference to meet.
   const isConfirmed =
     isJob(life) && ofMember && ofKind(life.facts, 'kill').some(({ cause }) => cause === fact.cause);

@@ -22,7 +22,7 @@ const PACKAGE_CHANGES =
   /^(?:(?:re)?install|(?:\w{4}-)?upgrade|update|remove|purge|-[iU]\w{0,3}|-S\w{0,3}|--(?:install|configure|unpack))$/;
 /** The options whose value is the next word. */
 const TAKES_VALUE =
-  /^(?:-[HMcfnpstu]|--(?:time|timeout|signal|file|project-name|context|host|name|namespace|partition|user))$/;
+  /^(?:-[HMcfnpstu]|--(?:time|timeout|signal|file|project-name|context|host|name|namespace|partition))$/;
 const MOST_WORDS = 200;
 const ENDING_SIGNALS = ['SIGKILL', 'SIGTERM', 'SIGINT', 'SIGQUIT'];
 

@@ -51,6 +51,11 @@ export function dumpsCore(signal: string | undefined): boolean {
   return signal !== undefined && DUMPS_CORE.has(signal);
 }
 
+/** The signal that a shell reports with this exit code, if any. */
+export function passedOnSignal(exitCode: number | undefined): string | undefined {
+  return signalName((exitCode ?? 0) - 128);
+}
+
 export interface WaitStatus {
   signal?: string;
   exitCode?: number;

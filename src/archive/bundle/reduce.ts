@@ -76,13 +76,12 @@ function candidates(
     records.toSorted((a, b) => distance(a) - distance(b));
   const taken = new Set(core.map(recordKey));
   const understood = nearestFirst(index.recordsOf(index.scene.facts));
-  const plainFirst = (given: readonly LogRecord[]): LogRecord[] => {
-    const records = nearestFirst(given);
+  const plainFirst = (records: readonly LogRecord[]): LogRecord[] => {
     const untaken = records.filter((record) => !taken.has(recordKey(record)));
     return [...untaken.flatMap((record) => index.withoutCommand(record) ?? []), ...records];
   };
   return [
-    ...plainFirst(likelyRecords(index, subject)),
+    ...plainFirst(nearestFirst(likelyRecords(index, subject))),
     ...plainFirst(understood.slice(0, NEAREST)),
     ...plainFirst(understood.slice(NEAREST)),
     ...nearestFirst(index.all),

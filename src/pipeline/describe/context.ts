@@ -5,9 +5,11 @@ import { NEAR_MS } from '../../model/windows.ts';
 import type { Case } from '../judge/case.ts';
 import type { Claim } from '../judge/claims/claim.ts';
 import { deliveredSignals } from '../judge/claims/signals.ts';
+import { sudosNaming } from '../judge/commands.ts';
 import { cluesOfKind } from '../judge/ending.ts';
 import { isSelfSent, ofKind } from '../judge/facts.ts';
 import { wrappedVictim } from '../judge/wrappers.ts';
+import { sessionOf } from '../writers/cgroup-path.ts';
 import type { CitedDetail } from './details.ts';
 import { nameOf, userOf } from './names.ts';
 
@@ -20,11 +22,9 @@ const NOTE_LABELS: Partial<Record<Note['topic'], string>> = {
 
 /** What happened around the death. None of it moves a verdict. */
 export function contextOf(theCase: Case, claim: Claim | undefined): CitedDetail[] {
-  const { scene, moment, subject, ending } = theCase;
+  const { scene, moment, ending } = theCase;
   const child = wrappedVictim(theCase);
-  const sudo = scene
-    .around('sudo', moment, 'leadUp')
-    .findLast(({ words }) => words.includes(String(subject.pid)));
+  const sudo = sudosNaming(theCase, 'leadUp').at(-1);
   const refused = cluesOfKind(theCase.clues, 'signal').findLast(
     ({ fact }) => fact.result === 'refused',
   )?.fact;
@@ -83,7 +83,7 @@ function lastOutput({ scene, life, partner, moment }: Case): Detail[] {
         (!subject || (subject.container === life.subject.container && !isAfter(at, moment.at))),
     );
   // What else wrote in a login's scope is sshd, and no part of the job.
-  const isLogin = partner?.life.subject.unit?.startsWith('session-');
+  const isLogin = sessionOf({ unit: partner?.life.subject.unit }) !== undefined;
   const logged = ofKind(
     [...life.facts, ...life.memberFacts, ...(life.group || isLogin ? [] : (partner?.life.memberFacts ?? []))],
     'seen',

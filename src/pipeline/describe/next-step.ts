@@ -146,7 +146,7 @@ function adviceFor(claim: Claim, theCase: Case): string {
     case 'crash':
       return `This is a bug in the program or a library. ${traceAdvice(theCase, output)}`;
     case 'supervisor':
-      if (claim.trigger?.kind === 'request')
+      if (claim.trigger ? claim.trigger.kind === 'request' : claim.requester && !claim.after)
         return 'It was stopped on request: ask whoever wanted that. It was no fault of the process.';
       return claim.killer?.comm === 'systemd' && subject.unit && !workloadOf(subject)
         ? `${command('systemctl', ...(isUsers ? ['--user'] : []), 'cat', '--', subject.unit)} shows its limits, and ${journal} its story.`

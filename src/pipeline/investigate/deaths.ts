@@ -91,7 +91,7 @@ async function examine(inquiry: Inquiry, cluster: Span | undefined, search: Deat
   });
   const dossier = await inquiry.dossier();
   // On a busy host the cut between two clusters may go through an incident.
-  const firsts = firstDeaths([...last.earlier, ...wanted].filter(isNews));
+  const firsts = firstDeaths([...last.earlier.filter(isNews), ...(routine ? wanted.filter(isNews) : wanted)]);
   return wanted
     .filter(({ life, scene }) => fitsFilters(life, scene, { range }))
     .map((theCase): Death => {

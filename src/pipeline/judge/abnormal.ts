@@ -17,8 +17,9 @@ import { judge } from './judge.ts';
 /** Ctrl-C and a closed pipe, unless a process is known to have sent them. */
 const EVERYDAY_SIGNALS = ['SIGINT', 'SIGPIPE'];
 
-const AT_A_TERMINAL =
-  /^(?:ssh.*|su|sudo|login|tmux.*|screen|less|more|pager|man|cat|tail|watch|sleep|[abh]?top|n?vim?(?:\..*)?|nano|emacs|journalctl)$/;
+const HOLDS_A_LOGIN = /^(?:sshd.*|su|sudo|login)$/;
+const FILLS_A_TERMINAL =
+  /^(?:ssh.*|tmux.*|screen|less|more|pager|man|cat|tail|watch|sleep|[abh]?top|n?vim?(?:\..*)?|nano|emacs|journalctl)$/;
 
 /** Whether a death is worth telling anyone about unasked. */
 export function isAbnormal(theCase: Case, claim: Claim | undefined): boolean {
@@ -37,7 +38,8 @@ export function isAbnormal(theCase: Case, claim: Claim | undefined): boolean {
   // A service has no pipeline to be cut short, so there a broken pipe is a failure.
   const isService = (life.group ? life : partner?.life)?.subject.unit?.endsWith('.service') === true;
   if (EVERYDAY_SIGNALS.includes(signal)) return signal === 'SIGPIPE' && isService;
-  if (signal === 'SIGHUP' && subject.tag === undefined && !isUsersJob(subject))
+  const isJob = isStartedInLogin(subject) && !FILLS_A_TERMINAL.test(subject.comm ?? '');
+  if (signal === 'SIGHUP' && subject.tag === undefined && !isJob)
     return !scene.around('login', moment, 'near').some(({ loggedOut }) => loggedOut);
   if (signal || claim?.cause === 'kernel-signal' || ending?.possibleSignal) return true;
   const isLookedAfter =
@@ -56,12 +58,12 @@ export function isAbnormal(theCase: Case, claim: Claim | undefined): boolean {
 function isThrownOut({ subject, ending, scene }: Case, { cause, requester }: Claim): boolean {
   const { uid } = subject;
   const isOthers = differ(requester?.uid, uid) || differ(requester?.user, scene.host.users[uid ?? NaN]);
-  return cause === 'supervisor' && isOthers && isUsersJob(subject) && ending?.signal !== undefined;
+  return cause === 'supervisor' && isOthers && isStartedInLogin(subject) && ending?.signal !== undefined;
 }
 
-/** Work that somebody started in a login, and not what makes up the login or only fills its terminal. */
-function isUsersJob({ cgroup = '', comm = '' }: Subject): boolean {
-  return cgroup.startsWith('/user.slice/') && !SHELLS.includes(comm) && !AT_A_TERMINAL.test(comm);
+/** Somebody started it in a login, and it is not what makes up the login. */
+function isStartedInLogin({ cgroup = '', comm = '' }: Subject): boolean {
+  return cgroup.startsWith('/user.slice/') && !SHELLS.includes(comm) && !HOLDS_A_LOGIN.test(comm);
 }
 
 /** It finished its work while its group was being stopped, as a unit's ExecStop= does. */
@@ -100,7 +102,7 @@ function isDismissedHelper({ subject, ending, moment }: Case, claim: Claim | und
     !isAfter(moment.at, { time: subject.start, order: 0 }, NEAR_MS);
   const wasIdle =
     claim.cause === 'supervisor' && ending?.exitCode === 0 && claim.trigger?.kind !== 'watchdog';
-  return comm.startsWith('(') || isSshd || isTrial || wasIdle;
+  return comm.startsWith('(sd-') || isSshd || isTrial || wasIdle;
 }
 
 /** No news: a failed health check, systemd's PAM keeper at logout, journald writing its boot's last line, our launcher repeating its job's signal. */

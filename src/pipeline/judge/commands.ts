@@ -3,6 +3,7 @@ import type { Fact, Requester, Subject } from '../../model/fact.ts';
 import { isAfter, within } from '../../model/nearness.ts';
 import type { Stamp } from '../../model/record.ts';
 import { DELAYS, WINDOWS } from '../../model/windows.ts';
+import type { WindowName } from '../../model/windows.ts';
 import { requestIn } from '../writers/managers/requests.ts';
 import type { Request } from '../writers/managers/requests.ts';
 import type { Case } from './case.ts';
@@ -115,4 +116,9 @@ function endOf(sudo: FactOf<'sudo'>, scene: Scene): Stamp | undefined {
     scene.around('sudo', moment, 'near').find(({ pid, finished }) => pid === sudo.pid && finished)
       ?.finished ?? ofKind(scene.holderAt(sudo.pid, moment)?.facts ?? [], 'ended')[0]?.at
   );
+}
+
+/** The sudo commands that have the pid among their words. */
+export function sudosNaming({ scene, moment, subject }: Case, window: WindowName): FactOf<'sudo'>[] {
+  return scene.around('sudo', moment, window).filter(({ words }) => words.includes(String(subject.pid)));
 }

@@ -59,6 +59,7 @@ export function withGroups<Given extends Subject>(subject: Given): Given {
   };
   return { ...subject, ...firstDefined<Subject>([subject, derived, guestOf(subject)]) };
 }
+
 /** Podman runs each health check as a unit named after the container, which fails whenever the check does. */
 export function isHealthCheck(unit: string = ''): boolean {
   return /^[\da-f]{64}(?:-startup)?(?:-[\da-f]{1,16})?\.service$/.test(unit);

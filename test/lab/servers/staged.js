@@ -37,7 +37,6 @@ export function stagedWork(questions) {
   }
   return [...groups].map(([name, members]) => {
     const first = members.filter((question) => question.name.startsWith(`${name}.`));
-
     return {
       name,
       kind: Object.keys(KINDS).find((kind) => KINDS[kind].includes(name)) ?? 'incident',

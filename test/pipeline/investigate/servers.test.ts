@@ -53,6 +53,15 @@ describe.each(casesIn('servers/hosts'))('$name', ({ folder, root, questions, sta
     expect(faultsIn(dossier, questions)).toEqual([]);
   });
 
+  test('a kill that somebody asked for is not put down to a limit', () => {
+    const scene = sceneOf(dossier);
+    const advice = questions
+      .filter(({ name, provable }) => /^(?:docker|podman)-kill\b/.test(name) && provable)
+      .map(({ target, at }) => answer(scene, { target, at: at && Date.parse(at) }).next);
+    expect(advice.length).toBeGreaterThan(1);
+    expect(advice.filter((each) => !each.includes('on request'))).toEqual([]);
+  });
+
   test('the planner reads enough to say the same', async () => {
     const faults = [];
     for (const each of questions.filter(({ name }) => PLANNED.test(name)))

@@ -78,11 +78,12 @@ test.each([
 });
 
 test('a helper that its own parent ends is no news, and one that a stranger ends is', () => {
-  const story = (by) => [
+  const story = (by, comm = '(sd-mkuserns)') => [
     sent(10, 500, 'SIGKILL', { by }),
-    accounted(10, 500, 'SIGKILL', { comm: '(sd-mkuserns)' }),
+    accounted(10, 500, 'SIGKILL', { comm }),
   ];
   expect([300, 700].map((by) => ask(500, story(by)).abnormal)).toEqual([false, true]);
+  expect(ask(500, story(300, '(trainer)')).abnormal).toBe(true);
 });
 
 test('an orphan that dies in a service is not its main process where systemd would have said so', () => {

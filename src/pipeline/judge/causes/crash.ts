@@ -1,14 +1,16 @@
 import { isFaultSignal } from '../../../model/signals.ts';
 import { printedOf } from '../claims/first-rank.ts';
+import { sudosNaming } from '../commands.ts';
 import { excluded, firmEnding, howItEnded, NO_END, open, statusClaim, type CauseRule } from './rule.ts';
 
 export const crash: CauseRule = {
   cause: 'crash',
-  presume({ ending, scene, moment, subject }) {
+  presume(theCase) {
+    const { ending } = theCase;
     // A `sudo kill` of its pid accuses nobody, but leaves no room to presume that nothing was sent.
-    const isNamed = scene
-      .around('sudo', moment, 'noticed')
-      .some(({ words }) => words.includes(`${subject.pid}`) && words.some((word) => /\bkill$/.test(word)));
+    const isNamed = sudosNaming(theCase, 'noticed').some(({ words }) =>
+      words.some((word) => /\bkill$/.test(word)),
+    );
     if (!ending || isNamed) return undefined;
     if (isFaultSignal(ending.signal)) {
       return statusClaim(

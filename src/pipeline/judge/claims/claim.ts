@@ -29,6 +29,11 @@ export interface Claim {
   routine?: boolean;
 }
 
+/** The claim, with the death that set it off as its story. */
+export function following(claim: Claim, first: NonNullable<Claim['after']>): Claim {
+  return { ...claim, facts: [...claim.facts, ...first.ending.facts], after: first };
+}
+
 /** The signal or the exit code to report, never both. Where nobody saw a status, it is the signal that was sent. */
 export function statusOf(ending: Ending | undefined, claim: Claim | undefined): WaitStatus {
   const sent = claim?.signal;

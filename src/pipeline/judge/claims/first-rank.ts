@@ -1,6 +1,7 @@
 import type { Printed } from '../../../model/fact.ts';
 import { caseOf } from '../case.ts';
 import type { Case } from '../case.ts';
+import { following } from './claim.ts';
 import type { Claim } from './claim.ts';
 
 /** What a job's own output adds to a death, if it tells of it. */
@@ -33,9 +34,5 @@ export function afterFirstRank(
 ): Claim {
   const first = claim.trigger?.kind === 'sibling' ? firstDeathOf(theCase) : undefined;
   if (!first?.ending) return claim;
-  return {
-    ...claim,
-    facts: [...claim.facts, ...first.ending.facts],
-    after: { subject: first.subject, ending: first.ending, claim: claimOn(first) },
-  };
+  return following(claim, { subject: first.subject, ending: first.ending, claim: claimOn(first) });
 }

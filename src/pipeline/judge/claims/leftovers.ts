@@ -4,6 +4,7 @@ import { caseOf } from '../case.ts';
 import type { Case } from '../case.ts';
 import { mainOf } from '../lives/main-links.ts';
 import { runsHolding } from '../lives/main-process.ts';
+import { following } from './claim.ts';
 import type { Claim } from './claim.ts';
 
 /** containerd ends a container whose shim has died, and that death is the story. */
@@ -21,11 +22,9 @@ export function afterShimsDeath(
     .find(({ ending }) => ending?.signal && !isAfter(ending.at, claim.facts[0].at));
   if (!shim?.ending) return claim;
   return {
-    ...claim,
+    ...following(claim, { subject: shim.subject, ending: shim.ending, claim: claimOn(shim) }),
     reason: 'containerd ended it because the shim that ran it had died',
-    facts: [...claim.facts, ...shim.ending.facts],
     trigger: { kind: 'leftover' },
-    after: { subject: shim.subject, ending: shim.ending, claim: claimOn(shim) },
   };
 }
 
@@ -44,9 +43,5 @@ export function afterMainsDeath(
   const first = claimOn(main);
   // A stop that ended the main process is itself the story.
   if (first?.cause === 'supervisor' || first?.cause === 'host-down') return claim;
-  return {
-    ...claim,
-    facts: [...claim.facts, ...main.ending.facts],
-    after: { subject: main.subject, ending: main.ending, claim: first },
-  };
+  return following(claim, { subject: main.subject, ending: main.ending, claim: first });
 }

@@ -3,7 +3,6 @@ import type { Requester } from '../../../model/fact.ts';
 import { isAfter } from '../../../model/nearness.ts';
 import { TARGETS } from '../../../model/targets.ts';
 import { isFaultSignal } from '../../../model/signals.ts';
-
 import { MANAGERS } from '../../../model/workload.ts';
 import { sessionOf } from '../../writers/cgroup-path.ts';
 import type { Request } from '../../writers/managers/requests.ts';

@@ -1,10 +1,10 @@
 import type { Subject } from '../../../model/fact.ts';
-
 import { compareStamps, isAfter } from '../../../model/nearness.ts';
 import { isTerminating } from '../../../model/signals.ts';
 import { caseOf } from '../case.ts';
 import type { Case } from '../case.ts';
 import { ofKind } from '../facts.ts';
+import { following } from './claim.ts';
 import type { Claim } from './claim.ts';
 import { SHELLS } from './relays.ts';
 import { stopUnderWay } from './stops.ts';
@@ -50,16 +50,16 @@ export function afterSiblingsDeath(
   if (!first?.ending) return claim;
   const parent = act.sender.comm ?? 'its parent';
   return {
-    ...claim,
+    ...following(claim, { subject: first.subject, ending: first.ending, claim: claimOn(first) }),
     cause: 'supervisor',
     reason: `${parent} sent it ${act.signal} after another of its children had died`,
     doubt:
       claim.doubt ??
       (claim.cause === 'supervisor' ? undefined : `that the other death was why ${parent} acted`),
-    facts: [...claim.facts, ...first.ending.facts],
+
     killer: claim.killer ?? act.sender,
     trigger: { kind: 'sibling' },
-    after: { subject: first.subject, ending: first.ending, claim: claimOn(first) },
+
     routine: false,
   };
 }

@@ -1,7 +1,7 @@
 import type { Detail, Ended, Fact, OomCounters, Subject } from '../../../model/fact.ts';
 import { startFailure, TIMED_OUT } from '../../../model/ledger-format.ts';
 import type { EntryOf, LedgerProcess } from '../../../model/ledger.ts';
-import { parseSignal, signalName } from '../../../model/signals.ts';
+import { parseSignal, passedOnSignal } from '../../../model/signals.ts';
 import { DAY } from '../../../model/time.ts';
 import type { Testimony } from './testimony.ts';
 import { timeoutFacts } from './timeouts.ts';
@@ -83,7 +83,7 @@ function named({ comm = 'a process', pid }: LedgerProcess): string {
 
 /** Without the child's status nothing can be concluded, but the reader should know where to look. */
 function wrapperHint({ exitCode = 0, descendants = [], process }: EntryOf<'exit'>): Detail[] {
-  const signal = signalName(exitCode - 128);
+  const signal = passedOnSignal(exitCode);
   const child = descendants.findLast(({ ppid, survived }) => ppid === process.pid && !survived);
   if (!signal || !child || child.signal || child.exitCode !== undefined) return [];
   return [

@@ -1,3 +1,4 @@
+import { groupBy } from '../../../model/collections.ts';
 import { factOf } from '../../../model/fact.ts';
 import type { Fact, Kill, Requester, Statement, Subject } from '../../../model/fact.ts';
 import { UNSET_ID } from '../../../model/linux.ts';
@@ -86,17 +87,20 @@ export const containerEvents = multiLineRecognizer<ContainerEvent | Statement>({
       read: ({ containerName, code }) => containerEnded('Compose', { containerName }, code),
     },
   ],
-  assemble: (reads) =>
-    reads.flatMap(({ line, record }, index): Fact[] => {
+  assemble: (reads) => {
+    const strictStarts = groupBy(reads.flatMap(strictStart), ({ container }) => container);
+    return reads.flatMap(({ line, record }, index): Fact[] => {
       if (line.kind !== 'event') return [factOf(line, record)];
       const at = line.time === undefined || record.time ? record : { ...record, time: instant(line.time) };
-      if (line.event === 'health_status') return failedCheck(line, record, reads);
+      if (line.event === 'health_status')
+        return failedCheck(line, record, strictStarts.get(line.subject.container ?? '')?.[0]?.record);
       const read = line.subject.manager === 'podman' ? podmanEvent : dockerEvent;
       return read(line, record, reads.slice(index + 1, index + REACH)).map((each) => ({
         ...factOf(each, record),
         at,
       }));
-    }),
+    });
+  },
 });
 
 function readEvent({ event = '', container, attributes = '' }: Captures, record: LogRecord): ContainerEvent {
@@ -193,25 +197,26 @@ function timedOut(subject: Subject): Kill {
   });
 }
 
+/** The event of a command that told Podman to end the container when its check fails. */
+function strictStart({
+  line,
+  record,
+}: Read<ContainerEvent | Statement>): { container?: string; record: LogRecord }[] {
+  return line.kind === 'event' &&
+    /--health-on-failure[= ](?:kill|stop|restart)/.test(record.fields?._CMDLINE ?? '')
+    ? [{ container: line.subject.container, record }]
+    : [];
+}
+
 /** Podman may log no event for the kill that follows, but the command that started the container asked for it. */
-function failedCheck(
-  { subject }: ContainerEvent,
-  record: LogRecord,
-  reads: readonly Read<ContainerEvent | Statement>[],
-): Fact[] {
-  const start = reads.find(
-    ({ line, record: { fields } }) =>
-      line.kind === 'event' &&
-      line.subject.container === subject.container &&
-      /--health-on-failure[= ](?:kill|stop|restart)/.test(fields?._CMDLINE ?? ''),
-  );
+function failedCheck({ subject }: ContainerEvent, record: LogRecord, start: LogRecord | undefined): Fact[] {
   const stop = stopOrder('podman', subject, UNHEALTHY.reason, {
     ...UNHEALTHY,
     certainty: 'presumed',
     inference: 'that it was still running when Podman acted on the check',
     graceMs: GRACE_MS,
   });
-  return start ? [factOf(stop, record, start.record)] : [];
+  return start ? [factOf(stop, record, start)] : [];
 }
 
 function requesterOf({ fields = {} }: LogRecord): Requester {

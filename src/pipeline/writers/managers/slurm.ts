@@ -3,6 +3,7 @@ import { factOf } from '../../../model/fact.ts';
 import type { Fact, Seen, Subject } from '../../../model/fact.ts';
 import { elapsed, isAfter, isNear, within } from '../../../model/nearness.ts';
 import type { LogRecord } from '../../../model/record.ts';
+import { passedOnSignal } from '../../../model/signals.ts';
 import { formatDuration } from '../../../model/units.ts';
 import { multiLineRecognizer } from '../recognizer.ts';
 import type { Read } from '../recognizer.ts';
@@ -92,7 +93,7 @@ function factsOf(job: string, lines: readonly Read<SlurmLine>[]): Fact[] {
 /** `srun -K` cancels a step with SIGTERM, so a task that died of SIGKILL just then was the reason and no victim. */
 function withoutAnswerToKill(told: Read<SlurmLine>[]): Read<SlurmLine>[] {
   const exits = told.flatMap(({ line, record }) => (line.type === 'exit' ? { ...line, record } : []));
-  if (!exits.some(({ status }) => status.exitCode === 143)) return told;
+  if (!exits.some(({ status }) => passedOnSignal(status.exitCode) === 'SIGTERM')) return told;
   return told.filter(
     ({ line, record }) =>
       line.type !== 'stop' ||

@@ -1,6 +1,6 @@
 import type { Detail, Kill, LastWords, Subject } from '../../../model/fact.ts';
 import type { LogRecord } from '../../../model/record.ts';
-import { parseSignal, signalName } from '../../../model/signals.ts';
+import { parseSignal, passedOnSignal, signalName } from '../../../model/signals.ts';
 import type { WaitStatus } from '../../../model/signals.ts';
 import type { Trigger } from '../../../model/trigger.ts';
 import { formatKiB } from '../../../model/units.ts';
@@ -79,7 +79,7 @@ export function signalled(spelling: string = ''): WaitStatus {
 
 /** Its signal, or the one that an exit code of 128+n may stand for. */
 export function signalBehind({ signal, exitCode = 0 }: WaitStatus): string | undefined {
-  return signal ?? signalName(exitCode - 128);
+  return signal ?? passedOnSignal(exitCode);
 }
 
 export function hasStatus({ signal, exitCode }: WaitStatus): boolean {

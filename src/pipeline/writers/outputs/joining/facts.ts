@@ -2,7 +2,7 @@ import { distinct } from '../../../../model/collections.ts';
 import type { Detail, Ended, Fact, Kill, LastWords, Printed } from '../../../../model/fact.ts';
 import { elapsed } from '../../../../model/nearness.ts';
 import type { LogRecord, Stamp } from '../../../../model/record.ts';
-import { signalName } from '../../../../model/signals.ts';
+import { passedOnSignal } from '../../../../model/signals.ts';
 import type { WaitStatus } from '../../../../model/signals.ts';
 import { hasUnknownYear } from '../../../../model/time.ts';
 import { SHELL } from '../../managers/shell.ts';
@@ -70,7 +70,7 @@ export function factsOf(death: Death, transcript: Transcript, others: OtherLogs)
   const status: WaitStatus = maySurvive || isSeenElsewhere || suspect ? {} : statusOf(death);
   const act = actOf(death) ?? sweptAct(death);
   const { observer } = death.told.find(({ voice }) => voice === 'parent') ?? death.told[0];
-  const codeMayBeSignal = signalName((status.exitCode ?? 0) - 128) !== undefined || undefined;
+  const codeMayBeSignal = passedOnSignal(status.exitCode) !== undefined || undefined;
   const caught = death.told.some(({ hasCaught }) => hasCaught) ? status.signal : undefined;
   const isEndSeen = act?.certainty !== 'ordered' || death.told.some((told) => !told.act || hasStatus(told));
   const isJobsEnd = !account && death.told.some((told) => told.observer !== SHELL && told.subject?.manager);

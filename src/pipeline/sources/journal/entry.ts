@@ -15,7 +15,7 @@ const KEPT_FIELDS = [
   ...['PODMAN_EVENT', 'PODMAN_ID', 'PODMAN_NAME', 'PODMAN_EXIT_CODE', 'CONTAINER_ID_FULL', 'CONTAINER_NAME'],
 ];
 
-/** All that `recordFromEntry` looks at, for journalctl's --output-fields. */
+/** All that `recordFromFields` looks at, for journalctl's --output-fields. */
 export const ENTRY_FIELDS = [
   ...KEPT_FIELDS,
   ...['MESSAGE', 'SYSLOG_IDENTIFIER', 'SYSLOG_FACILITY', 'SYSLOG_PID', '_TRANSPORT', '_PID', '_HOSTNAME'],
@@ -30,16 +30,20 @@ const SERVICE = /^([\w-]+?)(?:-desktop|@.*)?\.service$/;
 type Field = (name: string) => string | undefined;
 type Origin = Pick<LogRecord, 'writer' | 'writerPid' | 'authorUid' | 'posesAs'>;
 
-/** Turns one journal entry, as JSON or export text gives it, into a record whose writer can be believed. */
+/** The record for an entry whose values are as JSON gives them. */
 export function recordFromEntry(entry: Record<string, unknown>, location: string): LogRecord | undefined {
-  const field: Field = (name) => fieldText(entry[name]);
+  return recordFromFields((name) => fieldText(entry[name]), location);
+}
+
+/** Turns one journal entry into a record whose writer can be believed. */
+export function recordFromFields(field: Field, location: string): LogRecord | undefined {
   const message = field('MESSAGE');
   if (message === undefined) return undefined;
 
   const fields: Record<string, string> = {};
   const isAudit = field('_TRANSPORT') === 'audit';
   for (const name of isAudit ? [] : KEPT_FIELDS) {
-    const value = fieldText(entry[name]);
+    const value = field(name);
     if (value !== undefined) fields[name] = value;
   }
   return {

@@ -1,18 +1,18 @@
 import { spawn } from 'node:child_process';
 import { codeOf, messageOf } from '../../../model/errors.ts';
 import { SECOND } from '../../../model/time.ts';
-import { wholeLines } from '../files/chunks.ts';
+
 
 /** A search through gigabytes prints nothing for a while, but journalctl that loops or hangs never does. */
 const PATIENCE_MS = 20 * SECOND;
 const PATIENCE_PER_FILE_MS = SECOND;
 const LONGEST_COMPLAINT = 2000;
 
-/** Runs journalctl on some files and gives its output in batches of lines. Any complaint of its throws, at the end. */
+/** Runs journalctl on some files and gives its output. Any complaint of its throws, at the end. */
 export async function* journalctl(
   files: readonly string[],
   words: readonly string[],
-): AsyncGenerator<string[]> {
+): AsyncGenerator<Buffer> {
   const child = spawn(
     'journalctl',
     ['--no-pager', '--utc', ...files.map((file) => `--file=${escapeGlob(file)}`), ...words],
@@ -44,9 +44,9 @@ export async function* journalctl(
   };
   let timer = setTimeout(giveUp, patience);
   try {
-    for await (const chunk of wholeLines(child.stdout)) {
+    for await (const chunk of child.stdout) {
       clearTimeout(timer);
-      yield chunk.toString().split('\n').filter(Boolean);
+      yield chunk as Buffer;
       timer = setTimeout(giveUp, patience);
     }
     const problem = await failure;

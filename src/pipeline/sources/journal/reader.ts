@@ -4,10 +4,13 @@ import { messageOf } from '../../../model/errors.ts';
 import type { LogRecord } from '../../../model/record.ts';
 import { overlaps } from '../../../model/time.ts';
 import type { Span } from '../../../model/time.ts';
+import { wholeLines } from '../files/chunks.ts';
 import { interleave } from '../interleave.ts';
 import { parseBoots } from './boots.ts';
 import { wholeBursts } from './bursts.ts';
-import { ENTRY_FIELDS, recordFromEntry } from './entry.ts';
+import { ENTRY_FIELDS, recordFromFields } from './entry.ts';
+import { exportedEntries } from './export-format.ts';
+import type { Fields } from './export-format.ts';
 import type { JournalFile, JournalSet } from './files.ts';
 import { journalctl } from './journalctl.ts';
 
@@ -75,7 +78,7 @@ export class JournalReader {
     const { matches, range, pattern, newest = Infinity } = search;
     const wanted = pattern === undefined ? undefined : new RegExp(pattern, 'i');
     const words = (): string[] => [
-      ...['--output=json', '--all', `--output-fields=${ENTRY_FIELDS.join(',')}`],
+      ...['--output=export', '--all', `--output-fields=${ENTRY_FIELDS.join(',')}`],
       ...(range.earliest > 0 ? [`--since=@${Math.floor(range.earliest / 1000)}`] : []),
       ...(range.latest < Infinity ? [`--until=@${Math.max(1, Math.ceil(range.latest / 1000))}`] : []),
       // Not with --lines: version 239 then skips the newest entries, and others count from the wrong end.
@@ -84,9 +87,9 @@ export class JournalReader {
       ...['--', ...matches],
     ];
     let count = 0;
-    for await (const lines of this.run(files, words)) {
-      const batch = lines
-        .flatMap((line) => this.parse(line))
+    for await (const entries of this.run(files, words, exportedEntries)) {
+      const batch = entries
+        .map((fields) => this.entryOf(fields))
         .filter(({ record }) => wanted?.test(record?.text ?? '') ?? true);
       yield batch.slice(0, newest - count);
       if ((count += batch.length) >= newest) return;
@@ -101,33 +104,32 @@ export class JournalReader {
   }
 
   /** Every value that a field has. */
-  async values(field: string, range: Span): Promise<string[]> {
-    const values: string[] = [];
-    for await (const lines of this.run(this.filesFor(range), () => [`--field=${field}`]))
-      values.push(...lines);
-    return values;
+  values(field: string): Promise<string[]> {
+    return this.lines([`--field=${field}`]);
   }
 
   async boots(): Promise<Boot[]> {
-    const lines: string[] = [];
-    for await (const batch of this.run(this.set.files, () => ['--list-boots', '--output=json']))
-      lines.push(...batch);
-    return parseBoots(lines);
+    return parseBoots(await this.lines(['--list-boots', '--output=json']));
   }
 
-  private async *run(
+  private async lines(words: string[]): Promise<string[]> {
+    let text = '';
+    for await (const chunk of this.run(this.set.files, () => words, wholeLines)) text += chunk.toString();
+    return text.split('\n').filter(Boolean);
+  }
+
+  private async *run<Batch>(
     wanted: readonly JournalFile[],
     words: () => string[],
+    read: (output: AsyncIterable<Buffer>) => AsyncIterable<Batch>,
     mayRetry: boolean = true,
-  ): AsyncGenerator<string[], void, undefined> {
+  ): AsyncGenerator<Batch, void, undefined> {
     const files = wanted.filter((file) => this.set.files.includes(file));
     if (files.length === 0 || this.hangs) return;
     const asked = words();
     try {
-      yield* journalctl(
-        files.map(({ path }) => path),
-        asked,
-      );
+      const paths = files.map(({ path }) => path);
+      yield* read(journalctl(paths, asked));
     } catch (error) {
       const message = messageOf(error);
       this.hangs ||= message.includes('no answer');
@@ -136,7 +138,7 @@ export class JournalReader {
       if (lacksGrep) this.canGrep = false;
       else if (message.includes('Failed to open')) await (this.sifting ??= this.dropUnreadable());
       if (mayRetry && (lacksGrep || files.some((file) => !this.set.files.includes(file))))
-        return yield* this.run(files, words, lacksGrep);
+        return yield* this.run(files, words, read, lacksGrep);
       this.failed = true;
       this.set.trouble.note('the journal', message);
     }
@@ -152,30 +154,23 @@ export class JournalReader {
   private async dropUnreadable(): Promise<void> {
     const readable: JournalFile[] = [];
     for (const file of this.set.files) {
-      for await (const lines of this.set.trouble.guard(
+      for await (const output of this.set.trouble.guard(
         file.name,
         journalctl([file.path], ['--lines=0', '--quiet']),
       ))
-        void lines;
+        void output;
       if (!this.set.trouble.failed(file.name)) readable.push(file);
     }
     this.set.files = readable;
   }
 
-  private parse(line: string): Entry[] {
-    try {
-      const fields = JSON.parse(line) as Record<string, unknown>;
-      const sequence = parseInt(/;i=(\w+)/.exec(String(fields.__CURSOR))?.[1] ?? '', 16);
-      const boot = typeof fields._BOOT_ID === 'string' ? fields._BOOT_ID : undefined;
-      const place = this.set.namespace === undefined ? '' : `namespace ${this.set.namespace}, `;
-      const record = recordFromEntry(fields, `${place}boot ${boot?.slice(0, 8)}, entry ${sequence}`);
-      return [{ record, received: Number(fields.__REALTIME_TIMESTAMP) / 1000, sequence, boot }];
-    } catch {
-      if (line.startsWith('-- ')) return [];
-      this.failed = true;
-      this.set.trouble.note('the journal', 'journalctl printed an entry that is not JSON');
-      return [];
-    }
+  private entryOf(fields: Fields): Entry {
+    const sequence = parseInt(/;i=(\w+)/.exec(fields.get('__CURSOR') ?? '')?.[1] ?? '', 16);
+    const boot = fields.get('_BOOT_ID');
+    const place = this.set.namespace === undefined ? '' : `namespace ${this.set.namespace}, `;
+    const location = `${place}boot ${boot?.slice(0, 8)}, entry ${sequence}`;
+    const record = recordFromFields((name) => fields.get(name), location);
+    return { record, received: Number(fields.get('__REALTIME_TIMESTAMP')) / 1000, sequence, boot };
   }
 }
 

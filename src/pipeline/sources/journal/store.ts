@@ -66,8 +66,8 @@ function risingStore(set: JournalSet, { now, storedLevel }: JournalOptions): Sto
   const reader = new JournalReader(set);
   const gaps: Gap[] = [];
   const boots = once(() => reader.boots());
-  const identifiers = once(() => reader.values('SYSLOG_IDENTIFIER', ALL_TIME));
-  const levels = once(() => reader.values('PRIORITY', ALL_TIME));
+  const identifiers = once(() => reader.values('SYSLOG_IDENTIFIER'));
+  const levels = once(() => reader.values('PRIORITY'));
   const writers = once(async () => (await identifiers()).filter((name) => WRITERS.test(name)));
   const notices = once(() => reader.records({ ...noticesOf(KEEPERS), newest: MOST_NOTICES }));
   const losses = once(async () => writeFailures(await notices(), reader));

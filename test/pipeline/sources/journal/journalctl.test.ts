@@ -11,7 +11,7 @@ test.each([
   ['fails', 'echo "Failed to iterate through journal: Bad message" >&2; exit 1', 'Bad message'],
   ['crashes', 'kill -SEGV $$', 'SIGSEGV'],
   ['hangs', 'exec /bin/sleep 600', 'no answer in 1 s'],
-  ['prints rubbish', 'echo rubbish', 'not JSON'],
+  ['prints rubbish', 'echo rubbish', 'no part of an entry'],
   ['silently shows nothing', 'exit 0', 'entries are missing'],
 ])('a journalctl that %s is a stated gap, and excludes nothing', (_, script, problem) => {
   const folder = scratch();

@@ -39,4 +39,6 @@ function fail(error: unknown): never {
 }
 
 process.on('uncaughtException', fail);
+// All output has been written by then, and the kernel frees memory sooner than Node takes itself apart.
+process.on('beforeExit', (code) => process.exit(code));
 main(process.argv.slice(2)).then((code) => (process.exitCode = code), fail);

@@ -39,13 +39,14 @@ function realFolder(dir: string): string {
 }
 
 function resolveWithin(top: string, hostPath: string): string {
+  const base = top === '/' ? '' : top;
   const reached: string[] = [];
   const ahead = hostPath.split('/');
   let links = 0;
   for (let name = ahead.shift(); name !== undefined; name = ahead.shift()) {
     if (name === '..') reached.pop();
     if (name === '..' || name === '.' || name === '') continue;
-    const target = linkTarget(join(top, ...reached, name));
+    const target = linkTarget([base, ...reached, name].join('/'));
     if (target === undefined) {
       reached.push(name);
       continue;
@@ -55,7 +56,7 @@ function resolveWithin(top: string, hostPath: string): string {
     if (target.startsWith('/')) reached.length = 0;
     ahead.unshift(...target.split('/'));
   }
-  return join(top, ...reached);
+  return [base, ...reached].join('/') || '/';
 }
 
 function linkTarget(path: string): string | undefined {
@@ -69,7 +70,8 @@ function linkTarget(path: string): string | undefined {
 
 function listFolder(path: string): string[] {
   try {
-    return readdirSync(path).sort();
+    // Most folders are absent, and an exception costs more than asking first.
+    return statSync(path, { throwIfNoEntry: false }) ? readdirSync(path).sort() : [];
   } catch (error) {
     if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return [];
     throw error;

@@ -118,7 +118,11 @@ function killersHistory(theCase: Case): Query[] {
   const { claim } = judge(theCase);
   const actor = claim?.cause === 'peer-signal' ? claim.killer : ofKind(claim?.facts ?? [], 'host')[0]?.by;
   if (!moment.at.time || !actor) return [];
-  const { session } = actor;
+  // A login that began within the window has its whole story there.
+  const isYoung = scene
+    .around('login', moment, 'leadUp')
+    .some(({ session, leaderPid }) => session === actor.session && leaderPid !== undefined);
+  const session = isYoung ? undefined : actor.session;
   const hour = inSteps(moment.at.time, HOUR);
   const last = ancestorsOf(actor, moment, scene).at(-1);
   const isKnown = !last || isPlaced(last) || (isPlaced(actor) && last.comm !== undefined);

@@ -17,6 +17,8 @@ import { sightings } from './sightings.ts';
 import { DAEMONS } from './vocabulary.ts';
 import { withWorkloadNames } from './workload-names.ts';
 
+const KILLERS_LOGS = new Set(['kernel', 'systemd', ...DAEMONS]);
+
 /** Turns records into facts. Pure: the same records give the same facts, in whatever order they come. */
 export function recognize(records: readonly LogRecord[]): Fact[] {
   const inOrder = withoutCopies(records).sort((a, b) => a.order - b.order);
@@ -43,12 +45,19 @@ function recognizeStream(records: LogRecord[]): Fact[] {
 }
 
 function statedIn(records: readonly LogRecord[]): Fact[] {
-  // Most recognizers have no line here, and one record of each writer is enough to show that.
-  const samples = [...new Map(records.map((each) => [`${each.writer} ${each.posesAs}`, each])).values()];
+  // One record of each writer shows who gets its lines. Recognizers that get the same share their sieves.
+  const writers = records.map(({ writer = '', posesAs }) => (posesAs ? `${writer} ${posesAs}` : writer));
+  const samples = new Map<string, LogRecord>();
+  records.forEach((record, index) => samples.set(writers[index] ?? '', record));
+  const shares = new Map<string, readonly LogRecord[]>([[JSON.stringify([...samples.keys()]), records]]);
   return RECOGNIZERS.flatMap((recognizer) => {
-    const isOwn = (record: LogRecord): boolean => isFor(recognizer, record);
-    if (!samples.some(isOwn)) return [];
-    return recognizer.recognize(samples.every(isOwn) ? records : records.filter(isOwn));
+    const own = new Set<string | undefined>();
+    samples.forEach((sample, writer) => isFor(recognizer, sample) && own.add(writer));
+    if (own.size === 0) return [];
+    const key = JSON.stringify([...own]);
+    const share = shares.get(key) ?? records.filter((_, index) => own.has(writers[index]));
+    shares.set(key, share);
+    return recognizer.recognize(share);
   });
 }
 
@@ -72,7 +81,7 @@ function isWithinAuthority({ kind, records: [record] }: Fact): boolean {
 
 function isUnknownKill(record: LogRecord): boolean {
   return (
-    ['kernel', 'systemd', ...DAEMONS].includes(record.writer ?? '') &&
+    KILLERS_LOGS.has(record.writer ?? '') &&
     readsLikeAKill(record) &&
     !RECOGNIZERS.some(
       (recognizer) => isFor(recognizer, record) && matchesAny(recognizer.patterns, record.text),

@@ -3,6 +3,7 @@ import { distinct, memoize } from '../../model/collections.ts';
 import type { LogRecord } from '../../model/record.ts';
 import { phrasesOf } from './phrases.ts';
 
+const [RUN_LENGTH, BITS_A_LETTER] = [3, 4];
 const BITS = 1024;
 const [MOST_SHARED, LONGEST_SHARED] = [500, 1000];
 const NONE: readonly never[] = [];
@@ -15,8 +16,17 @@ interface Sieves {
   different: Sieve[];
 }
 
-/** For each of a pattern's phrases, the bits of its runs of three letters. */
-const needsOf = memoize((regex: RegExp) => phrasesOf(regex).map((phrase) => bitsOf(shapeOf(phrase))));
+/** A pattern may match a text that has all these runs of letters, which are those of one of its phrases. */
+interface Need<Known> {
+  pattern: Known;
+  runs: number[];
+}
+
+const runsByPhrase = memoize((regex: RegExp) => {
+  const phrases = phrasesOf(regex);
+  return phrases.length > 0 ? phrases.map(runsOf) : [[]];
+});
+const byPatterns = new WeakMap<readonly unknown[], Need<unknown>[]>();
 const byShape = new Map<string, Sieve>();
 const byRecords = new WeakMap<readonly LogRecord[], Sieves>();
 
@@ -46,32 +56,54 @@ export function sievesOf(records: readonly LogRecord[]): Sieves {
 }
 
 function newSieve(shape: string): Sieve {
-  const present = new Uint8Array(BITS >> 3);
-  for (const bit of bitsOf(shape)) present[bit >> 3] = (present[bit >> 3] ?? 0) | (1 << (bit & 7));
-  const isPresent = (bit: number): boolean => (((present[bit >> 3] ?? 0) >> (bit & 7)) & 1) === 1;
-  const mayMatch = ({ regex }: { regex: RegExp }): boolean => {
-    const needs = needsOf(regex);
-    return needs.length === 0 || needs.some((bits) => bits.every(isPresent));
-  };
+  const present = new Array<number>(BITS >> 4).fill(0);
+  const plain = plainly(shape);
+  for (let at = 0, run = 0; at < plain.length; at++) {
+    run = nextRun(run, plain.charCodeAt(at));
+    present[run >> 4] = (present[run >> 4] ?? 0) | (1 << (run & 15));
+  }
   const sifted = new Map<unknown, unknown>();
   return (patterns) => {
     let left = sifted.get(patterns) as typeof patterns | undefined;
-    if (!left) {
-      left = patterns.filter(mayMatch);
-      sifted.set(patterns, left.length > 0 ? left : NONE);
-    }
+    if (!left) sifted.set(patterns, (left = sift(patterns, present)));
     return left;
   };
+}
+
+function sift<Known extends { regex: RegExp }>(patterns: readonly Known[], present: number[]): readonly Known[] {
+  let needs = byPatterns.get(patterns);
+  if (!needs) byPatterns.set(patterns, (needs = patterns.flatMap(needsOf)));
+  const left: Known[] = [];
+  // Plain loops, since most of this runs before V8 has compiled it.
+  for (let index = 0; index < needs.length; index++) {
+    const { runs, pattern } = needs[index] as Need<Known>;
+    let at = 0;
+    for (let run; (run = runs[at]) !== undefined && ((present[run >> 4] ?? 0) >> (run & 15)) & 1;) at++;
+    if (at === runs.length && left.at(-1) !== pattern) left.push(pattern);
+  }
+  return left.length > 0 ? left : NONE;
+}
+
+function needsOf(pattern: { regex: RegExp }): Need<unknown>[] {
+  return runsByPhrase(pattern.regex).map((runs) => ({ runs, pattern }));
 }
 
 function shapeOf(text: string): string {
   return text.replace(/\d+/g, '0');
 }
 
-function bitsOf(text: string): number[] {
-  const plain = text.toLowerCase().replace(/\s{2,}|[^\S ]/g, ' ');
-  const bits: number[] = [];
-  for (let at = 2; at < plain.length; at++)
-    bits.push((plain.charCodeAt(at - 2) * 961 + plain.charCodeAt(at - 1) * 31 + plain.charCodeAt(at)) % BITS);
-  return bits;
+function plainly(text: string): string {
+  return text.toLowerCase().replace(/\s{2,}|[^\S ]/g, ' ');
+}
+
+function runsOf(phrase: string): number[] {
+  const plain = plainly(shapeOf(phrase));
+  const runs: number[] = [];
+  for (let at = 0, run = 0; at < plain.length; at++) runs.push((run = nextRun(run, plain.charCodeAt(at))));
+  return runs.slice(RUN_LENGTH - 1);
+}
+
+/** A hash of the last few letters: each step shifts the oldest out. */
+function nextRun(run: number, letter: number): number {
+  return ((run << BITS_A_LETTER) ^ letter) & (BITS - 1);
 }

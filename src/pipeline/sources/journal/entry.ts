@@ -42,10 +42,11 @@ export function recordFromFields(field: Field, location: string): LogRecord | un
 
   const fields: Record<string, string> = {};
   const isAudit = field('_TRANSPORT') === 'audit';
-  for (const name of isAudit ? [] : KEPT_FIELDS) {
-    const value = field(name);
-    if (value !== undefined) fields[name] = value;
-  }
+  if (!isAudit)
+    KEPT_FIELDS.forEach((name) => {
+      const value = field(name);
+      if (value !== undefined) fields[name] = value;
+    });
   return {
     source: 'journal',
     location,
@@ -76,8 +77,8 @@ function originOf(field: Field): Origin {
   const authorUid = uid === 0 ? undefined : uid;
   // A log driver writes a container's output as root, and under whatever name the container was given.
   if (field('CONTAINER_ID_FULL') !== undefined) return { writer: 'container', writerPid, authorUid };
-  const daemon = DAEMONS.find((name) => name === SERVICE.exec(unit)?.[1]);
-  if (daemon) return { writer: daemon, writerPid };
+  const service = SERVICE.exec(unit)?.[1] ?? '';
+  if (DAEMONS.includes(service)) return { writer: service, writerPid };
   if (writerPid === 1 && transport === 'journal') return { writer: 'systemd', writerPid };
   const ownManager = claimed === 'systemd' && unit === `user@${uid}.service`;
   // The unit is looked up in /proc, so it is missing for a writer that has already exited, as logger(1) has.

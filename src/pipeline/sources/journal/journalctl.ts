@@ -18,7 +18,7 @@ export async function* journalctl(
     ['--no-pager', '--utc', ...files.map((file) => `--file=${escapeGlob(file)}`), ...words],
     {
       stdio: ['ignore', 'pipe', 'pipe'],
-      env: { PATH: process.env.PATH, LC_ALL: 'C.UTF-8', TZ: 'UTC', SYSTEMD_COLORS: '0' },
+      env: { PATH: process.env.PATH, LC_ALL: 'C', TZ: 'UTC', SYSTEMD_COLORS: '0' },
     },
   );
   let complaint = '';

@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { once } from '../../../model/collections.ts';
 import type { Boot } from '../../../model/coverage.ts';
 import { messageOf } from '../../../model/errors.ts';
 import type { LogRecord } from '../../../model/record.ts';
@@ -47,6 +48,8 @@ export interface Entry {
 export class JournalReader {
   /** Set once a reading has failed: nothing can then be said of what the journal lacks. */
   failed = false;
+  /** The priorities of the entries read so far. */
+  readonly priorities = new Set<string>();
   private readonly set: JournalSet;
   private canGrep = true;
   private hangs = false;
@@ -76,9 +79,9 @@ export class JournalReader {
   ): AsyncGenerator<Entry[]> {
     if (isNeedless()) return;
     const { matches, range, pattern, newest = Infinity } = search;
-    const wanted = pattern === undefined ? undefined : new RegExp(pattern, 'i');
+    const wanted = once(() => new RegExp(pattern ?? '', 'i'));
     const words = (): string[] => [
-      ...['--output=export', '--all', `--output-fields=${ENTRY_FIELDS.join(',')}`],
+      ...['--output=export', '--all', `--output-fields=${ENTRY_FIELDS.join(',')},PRIORITY`],
       ...(range.earliest > 0 ? [`--since=@${Math.floor(range.earliest / 1000)}`] : []),
       ...(range.latest < Infinity ? [`--until=@${Math.max(1, Math.ceil(range.latest / 1000))}`] : []),
       // Not with --lines: version 239 then skips the newest entries, and others count from the wrong end.
@@ -88,10 +91,9 @@ export class JournalReader {
     ];
     let count = 0;
     for await (const entries of this.run(files, words, exportedEntries)) {
-      const batch = entries
-        .map((fields) => this.entryOf(fields))
-        .filter(({ record }) => wanted?.test(record?.text ?? '') ?? true);
-      yield batch.slice(0, newest - count);
+      const found = this.canGrep ? entries : entries.filter((each) => wanted().test(each.get('MESSAGE') ?? ''));
+      const batch = found.slice(0, newest - count).map((fields) => this.entryOf(fields));
+      yield batch;
       if ((count += batch.length) >= newest) return;
     }
   }
@@ -166,6 +168,7 @@ export class JournalReader {
 
   private entryOf(fields: Fields): Entry {
     const sequence = parseInt(/;i=(\w+)/.exec(fields.get('__CURSOR') ?? '')?.[1] ?? '', 16);
+    this.priorities.add(fields.get('PRIORITY') ?? '0');
     const boot = fields.get('_BOOT_ID');
     const place = this.set.namespace === undefined ? '' : `namespace ${this.set.namespace}, `;
     const location = `${place}boot ${boot?.slice(0, 8)}, entry ${sequence}`;

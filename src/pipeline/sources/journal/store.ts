@@ -7,7 +7,7 @@ import { WRITERS } from '../../writers/vocabulary.ts';
 import type { Query, Store } from '../store.ts';
 import { risingRuns, systemSpans } from './files.ts';
 import type { JournalSet } from './files.ts';
-import { blindness } from './levels.ts';
+import { blindness, keepsEnough } from './levels.ts';
 import { writeFailures } from './losses.ts';
 import { JournalReader } from './reader.ts';
 import type { Search } from './reader.ts';
@@ -67,9 +67,14 @@ function risingStore(set: JournalSet, { now, storedLevel }: JournalOptions): Sto
   const gaps: Gap[] = [];
   const boots = once(() => reader.boots());
   const identifiers = once(() => reader.values('SYSLOG_IDENTIFIER'));
-  const levels = once(() => reader.values('PRIORITY'));
+
   const writers = once(async () => (await identifiers()).filter((name) => WRITERS.test(name)));
   const notices = once(() => reader.records({ ...noticesOf(KEEPERS), newest: MOST_NOTICES }));
+  // journald's own notices are infos, so they mostly spare this search.
+  const levels = once(async () => {
+    await notices();
+    return keepsEnough(reader.priorities) ? [...reader.priorities] : reader.values('PRIORITY');
+  });
   const losses = once(async () => writeFailures(await notices(), reader));
   const kernelLineOf = memoize(async (id: string) => {
     const range = (await boots()).find((boot) => boot.id === id) ?? ALL_TIME;
@@ -83,7 +88,7 @@ function risingStore(set: JournalSet, { now, storedLevel }: JournalOptions): Sto
 
   async function* read(query: Query): AsyncGenerator<LogRecord[], void, undefined> {
     if (set.files.length === 0) return;
-    void Promise.all([boots(), levels(), losses()]);
+    void Promise.all([identifiers(), boots(), levels(), losses()]);
     if (query.kind === 'landmarks')
       yield (await notices()).filter(({ time }) => time && time.earliest <= query.range.latest);
     if (query.kind === 'window') return yield await window(query.range);

@@ -1,3 +1,4 @@
+import { memoize } from '../../../model/collections.ts';
 import type { Gap } from '../../../model/coverage.ts';
 import type { LogRecord } from '../../../model/record.ts';
 import type { Span } from '../../../model/time.ts';
@@ -22,12 +23,12 @@ export interface WindowReading {
 export async function readWindow(
   reader: JournalReader,
   range: Span,
-
   journal: Span,
 ): Promise<WindowReading> {
   const start = Math.floor(range.earliest / 1000) * 1000;
   const records: LogRecord[] = [];
   const chatter = new Map<number | undefined, LogRecord[]>();
+  const isRecognized = memoize((writer: string) => WRITERS.test(writer));
   const gaps: Gap[] = [];
   const missing = (earliest: number, latest: number, reason: string = 'entries are missing'): void =>
     void gaps.push({ earliest, latest, reason });
@@ -46,10 +47,11 @@ export async function readWindow(
   })) {
     for (const entry of batch) {
       followOn(last, entry);
-      [first, last] = [first ?? entry, entry];
+      first ??= entry;
+      last = entry;
       if (entry.received > range.latest) break reading;
       const { record } = entry;
-      if (record && WRITERS.test(record.writer ?? '')) records.push(record);
+      if (record && isRecognized(record.writer ?? '')) records.push(record);
       else if (record)
         chatter.set(record.writerPid, [
           ...(chatter.get(record.writerPid) ?? []).slice(1 - LAST_LINES),

@@ -43,7 +43,8 @@ export class AuditLine {
   private readonly body: string;
   /** From `ausearch -i`, which writes names for numbers and decodes strings. */
   private readonly interpreted: boolean;
-  private parsed?: Map<string, string>;
+  private readonly parsed = new Map<string, string>();
+  private parsedTo = 0;
 
   constructor(type: string, stamp: string | undefined, body: string, record: LogRecord) {
     const epoch = /^(\d{9,11}\.\d+):\d+$/.exec(stamp ?? '')?.[1];
@@ -58,10 +59,15 @@ export class AuditLine {
 
   /** A field as written. The first of a name counts, since user text can follow. */
   word(name: string): string | undefined {
-    this.parsed ??= new Map(
-      [...this.body.matchAll(FIELD)].reverse().map(([, key = '', value = '']) => [key, value]),
-    );
-    return this.parsed.get(name);
+    const { parsed, body } = this;
+    // Most lines are asked only for their first fields.
+    while (!parsed.has(name) && this.parsedTo < body.length) {
+      FIELD.lastIndex = this.parsedTo;
+      const match = FIELD.exec(body);
+      this.parsedTo = match ? FIELD.lastIndex : body.length;
+      if (match?.[1] && !parsed.has(match[1])) parsed.set(match[1], match[2] ?? '');
+    }
+    return parsed.get(name);
   }
 
   /** A field that is quoted, or in hex when it holds awkward bytes. */
@@ -102,6 +108,5 @@ export class AuditLine {
 }
 
 function decodeHex(hex: string): string {
-  const bytes = Uint8Array.from(hex.match(/../g) ?? [], (pair) => parseInt(pair, 16));
-  return new TextDecoder().decode(bytes);
+  return Buffer.from(hex, 'hex').toString();
 }

@@ -1,5 +1,6 @@
 import { closeSync, constants, openSync, readSync, statSync } from 'node:fs';
-import { open, type FileHandle } from 'node:fs/promises';
+import { open } from 'node:fs/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { compressionOf, decompress } from './decompress.ts';
 
 export const LONGEST_LINE_BYTES = 1 << 20;
@@ -16,9 +17,10 @@ const READ_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK;
 export async function* readChunks(file: string): AsyncGenerator<Buffer> {
   const size = regularFileSize(file);
   const compression = compressionOf(readHead(file, MAGIC_BYTES));
+  if (!compression) return yield* plainChunks(file, size);
   const handle = await open(file, READ_FLAGS);
   try {
-    yield* compression ? decompress(handle, compression, size) : plainChunks(handle, size);
+    yield* decompress(handle, compression, size);
   } finally {
     await handle.close();
   }
@@ -104,22 +106,15 @@ function regularFileSize(file: string): number {
 /** New ones for each of many rotated files would set off full garbage collections. */
 const idleBuffers: Buffer[] = [];
 
-/** Fills one buffer while the caller works on the other. */
-async function* plainChunks(handle: FileHandle, size: number): AsyncGenerator<Buffer> {
+/** Reading in place costs less than a round trip to another thread. Other work gets its turn between chunks. */
+async function* plainChunks(file: string, size: number): AsyncGenerator<Buffer> {
   const length = Math.min(CHUNK_BYTES, Math.max(SMALLEST_CHUNK_BYTES, size));
-  const newBuffer = (): Buffer => (length === CHUNK_BYTES && idleBuffers.pop()) || Buffer.allocUnsafe(length);
-  let spare = newBuffer();
-  let filling = handle.read(newBuffer(), 0, length, null);
-  for (;;) {
-    const { buffer, bytesRead } = await filling;
-    if (bytesRead === 0) {
-      if (length === CHUNK_BYTES) idleBuffers.push(buffer, spare);
-      return;
-    }
-    filling = handle.read(spare, 0, length, null);
-    // The next turn reports a failure; a caller that stops first has no use for it.
-    filling.catch(() => undefined);
-    spare = buffer;
-    yield buffer.subarray(0, bytesRead);
+  const buffer = (length === CHUNK_BYTES && idleBuffers.pop()) || Buffer.allocUnsafe(length);
+  const descriptor = openSync(file, READ_FLAGS);
+  try {
+    for (let read; (read = readSync(descriptor, buffer)) > 0; await nextTurn()) yield buffer.subarray(0, read);
+  } finally {
+    closeSync(descriptor);
   }
+  if (length === CHUNK_BYTES) idleBuffers.push(buffer);
 }

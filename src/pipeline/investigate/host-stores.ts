@@ -121,12 +121,17 @@ async function hostsUnder(
 ): Promise<HostStores[]> {
   const [journal = { files: [], trouble: new Trouble() }, ...others] = findJournals(root);
   const foreign = others.filter((set) => set.foreign !== undefined);
-  const journalOfHost = journalStore(journal, { now: writing.journal, storedLevel: storedLevel(root) });
+  const audit = auditStore(root, writing.audit);
+  const journalOfHost = journalStore(journal, {
+    now: writing.journal,
+    storedLevel: storedLevel(root),
+    isAuditEventKnown: audit.hasGiven,
+  });
   const syslog = syslogStore(root, { zone: own.live ? own.zone : (zone ?? own.zone) });
   const stores = [
     journalOfHost,
     ...others.filter((set) => set.foreign === undefined).map(namespaceStore),
-    auditStore(root, writing.audit),
+    audit,
     pacctStore(root),
     ...[syslog, ...fallbacks].map((store) => whereUncovered(store, journalOfHost)),
     ledgerStore(ledgers),

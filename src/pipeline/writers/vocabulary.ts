@@ -5,6 +5,7 @@ import { OUTPUT_WRITERS } from './outputs/index.ts';
 import { anyPhrase, phrasesOf } from './phrases.ts';
 import type { Killer, Pattern } from './recognizer.ts';
 import { RECOGNIZERS } from './registry.ts';
+import { WORDING_START } from './wording.ts';
 
 /** A line with one of these is shown when no pattern fits it. */
 export const KILL_WORDS = ['killed', 'killing', 'sigkill'];
@@ -88,6 +89,22 @@ export const wordsFor = memoize((wanted: Wanted) => new RegExp(anyPhrase(phrases
 export const pastedWordsFor = memoize(
   (wanted: Wanted) => new RegExp(anyPhrase(pastedPhrasesFor(wanted)), 'i'),
 );
+
+const LANDMARK_RECOGNIZERS = RECOGNIZERS.filter(({ patterns }) =>
+  patterns.some(({ role }) => role === 'landmark'),
+);
+
+export function writesLandmarks(writer: string): boolean {
+  return LANDMARK_RECOGNIZERS.some(({ writers }) => writers.test(writer));
+}
+
+/**
+ * The landmarks' own patterns as one, in the syntax that JavaScript and PCRE share. Where a message comes
+ * without a prefix, this is tried at its start alone, while phrases are tried at every letter.
+ */
+export const LANDMARK_PATTERN = `${WORDING_START}(?:${patternsFor('landmarks')
+  .map(({ regex }) => regex.source.replace(WORDING_START, '').replace(/\(\?<\w+>/g, '(?:'))
+  .join('|')})`;
 
 function soughtPhrases({ regex, role }: Omit<Pattern<unknown>, 'read'>): string[] {
   const phrases = phrasesOf(regex);

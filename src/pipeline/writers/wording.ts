@@ -1,11 +1,14 @@
 const CLASS_OR_SPACE = /\\.|\[(?:\\.|[^\]\\]){0,200}\]| \??/g;
 
+/** Every wording begins so. */
+export const WORDING_START = '^\\s*(?!\\s)';
+
 /**
  * Joins the parts into one pattern, anchored at the start. Pasting and mailing change spacing, so a
  * space stands for a run of white space, and " ?" for a run that may be empty.
  */
 export function wording(...parts: RegExp[]): RegExp {
-  return new RegExp(`^\\s*(?!\\s)${loosely(parts)}`, 's');
+  return new RegExp(`${WORDING_START}${loosely(parts)}`, 's');
 }
 
 /**

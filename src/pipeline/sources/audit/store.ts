@@ -10,6 +10,7 @@ import { Trouble } from '../files/trouble.ts';
 import { isStep } from '../store.ts';
 import type { Query, Store } from '../store.ts';
 import { AuditFile } from './file.ts';
+import { stampOf } from './lines.ts';
 import { selectorFor } from './select.ts';
 
 const DEFAULT_LOG = '/var/log/audit/audit.log';
@@ -18,13 +19,19 @@ const MOST_MENTIONS = 6000;
 /** Two files follow on if their event numbers do, give or take the events that interleave. */
 const SERIAL_SLACK = 10;
 
+export interface AuditStore extends Store {
+  /** Whether the latest search for a target gave this event's system call. */
+  hasGiven: (event: string) => boolean;
+}
+
 /** auditd's logs. `now` is given while auditd is writing to them. */
-export function auditStore(root: Root, now?: number): Store {
+export function auditStore(root: Root, now?: number): AuditStore {
   const trouble = new Trouble();
   const log = /^log_file *= *(\S+)/m.exec(root.readText('/etc/audit/auditd.conf') ?? '')?.[1] ?? DEFAULT_LOG;
   const paths = rotatedFiles(root, log, trouble);
   const files = paths.map((path) => new AuditFile(root.resolve(path), posix.basename(path), trouble));
   const boundsOf = boundsAmong(files);
+  const given = new Set<string>();
   const landmarksOf = memoize(async (file: AuditFile) => {
     const records: LogRecord[] = [];
     for await (const batch of file.events(
@@ -39,6 +46,7 @@ export function auditStore(root: Root, now?: number): Store {
       return yield* landmarks({ ...query.range, earliest: query.from ?? query.range.earliest });
     if (isStep(query, 'rest')) return;
     let mentions = 0;
+    if ('step' in query) given.clear();
     for (const file of files) {
       if (!file.mayHold(query.range) || isLongBefore(file, query.range)) continue;
       if (query.kind === 'window') yield* file.window(query.range);
@@ -48,6 +56,8 @@ export function auditStore(root: Root, now?: number): Store {
         for await (const batch of inRange(file.events(selectorFor(query)), query.range))
           newest = [...newest, ...withoutProbes(batch)].slice(-MOST_MENTIONS);
         mentions += newest.length;
+        for (const stamp of newest.map(({ text }) => stampOf(text)))
+          if (stamp?.type === 'SYSCALL') given.add(stamp.event);
         yield newest;
       }
     }
@@ -73,6 +83,7 @@ export function auditStore(root: Root, now?: number): Store {
 
   return {
     read,
+    hasGiven: (event) => given.has(event),
     coverage: () =>
       Promise.resolve({
         source: 'audit',

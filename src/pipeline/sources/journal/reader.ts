@@ -79,19 +79,21 @@ export class JournalReader {
   ): AsyncGenerator<Entry[]> {
     if (isNeedless()) return;
     const { matches, range, pattern, newest = Infinity } = search;
-    const wanted = once(() => new RegExp(pattern ?? '', 'i'));
+    const wanted = once(() => new RegExp(pattern ?? '', 'is'));
     const words = (): string[] => [
       ...['--output=export', '--all', `--output-fields=${ENTRY_FIELDS.join(',')},PRIORITY`],
       ...(range.earliest > 0 ? [`--since=@${Math.floor(range.earliest / 1000)}`] : []),
       ...(range.latest < Infinity ? [`--until=@${Math.max(1, Math.ceil(range.latest / 1000))}`] : []),
       // Not with --lines: version 239 then skips the newest entries, and others count from the wrong end.
       ...(search.newest === undefined ? [] : ['--reverse']),
-      ...(pattern !== undefined && this.canGrep ? [`--grep=${pattern}`, '--case-sensitive=false'] : []),
+      ...(pattern !== undefined && this.canGrep ? [`--grep=(?s)${pattern}`, '--case-sensitive=false'] : []),
       ...['--', ...matches],
     ];
     let count = 0;
     for await (const entries of this.run(files, words, exportedEntries)) {
-      const found = this.canGrep ? entries : entries.filter((each) => wanted().test(each.get('MESSAGE') ?? ''));
+      const found = this.canGrep
+        ? entries
+        : entries.filter((each) => wanted().test(each.get('MESSAGE') ?? ''));
       const batch = found.slice(0, newest - count).map((fields) => this.entryOf(fields));
       yield batch;
       if ((count += batch.length) >= newest) return;

@@ -2,7 +2,7 @@ import { COMM_LENGTH, SHORT_ID_LENGTH } from '../../../model/linux.ts';
 import { ALL_TIME } from '../../../model/time.ts';
 import type { Span } from '../../../model/time.ts';
 import { escapeRegExp } from '../../writers/phrases.ts';
-import { wordsFor } from '../../writers/vocabulary.ts';
+import { LANDMARK_PATTERN, wordsFor, writesLandmarks } from '../../writers/vocabulary.ts';
 import { isStep } from '../store.ts';
 import type { Query } from '../store.ts';
 import type { Search } from './reader.ts';
@@ -68,9 +68,13 @@ export function indexedSearches(query: Lookup): Search[] {
   }
 }
 
-/** All that some programs ever said of what was being logged. */
+/** All that some programs ever said of what was being logged. journald's start shows that infos are. */
 export function noticesOf(writers: readonly string[]): Search {
-  return { matches: writers.map(identifier), range: ALL_TIME, pattern: wordsFor('landmarks').source };
+  return {
+    matches: writers.map(identifier),
+    range: ALL_TIME,
+    pattern: `^Journal started|${LANDMARK_PATTERN}`,
+  };
 }
 
 /**
@@ -79,8 +83,10 @@ export function noticesOf(writers: readonly string[]): Search {
  */
 export function textSearches(query: Lookup, writers: readonly string[]): Search[] {
   const pattern = patternOf(query);
-  const quiet = writers
+  // Each writer makes journalctl slower over every entry. The quick step has searched the quiet ones whole.
+  const quiet = (isStep(query, 'rest') ? [] : writers)
     .filter((writer) => !BUSY_WRITERS.includes(writer) && writer !== 'audit')
+    .filter((writer) => query.kind !== 'landmarks' || writesLandmarks(writer))
     .map(identifier);
   const busy = BUSY_WRITERS.map(identifier);
   const isQuick = isStep(query, 'quick');
@@ -94,7 +100,7 @@ export function textSearches(query: Lookup, writers: readonly string[]): Search[
 function patternOf(query: Lookup): string | undefined {
   if (query.kind === 'pid') return `(?<![0-9])${query.pid}(?![0-9])`;
   if (query.kind === 'deaths') return wordsFor(query.routine ? 'ends' : 'deaths').source;
-  if (query.kind === 'landmarks') return wordsFor('landmarks').source;
+  if (query.kind === 'landmarks') return LANDMARK_PATTERN;
   if (query.kind !== 'name') return undefined;
   // Logs cut names and ids short, but never a unit's.
   const start = query.name.includes('.service') ? query.name : query.name.slice(0, SHORT_ID_LENGTH);

@@ -4,6 +4,7 @@ import type { LogRecord } from '../../../model/record.ts';
 import { ALL_TIME, contains, hullOf, mergeSpans, overlaps } from '../../../model/time.ts';
 import type { Span } from '../../../model/time.ts';
 import { WRITERS } from '../../writers/vocabulary.ts';
+import { stampOf } from '../audit/lines.ts';
 import type { Query, Store } from '../store.ts';
 import { risingRuns, systemSpans } from './files.ts';
 import type { JournalSet } from './files.ts';
@@ -26,6 +27,8 @@ export interface JournalOptions {
   /** Given while journald is writing to it. */
   now?: number;
   storedLevel?: number;
+  /** Whether auditd's own log has given this event already. */
+  isAuditEventKnown?: (event: string) => boolean;
 }
 
 /** A namespace's journal adds its entries. It holds neither the kernel's nor the manager's, and so vouches for nothing. */
@@ -62,7 +65,7 @@ export function journalStore(set: JournalSet, options: JournalOptions = {}): Sto
   };
 }
 
-function risingStore(set: JournalSet, { now, storedLevel }: JournalOptions): Store {
+function risingStore(set: JournalSet, { now, storedLevel, isAuditEventKnown }: JournalOptions): Store {
   const reader = new JournalReader(set);
   const gaps: Gap[] = [];
   const boots = once(() => reader.boots());
@@ -70,7 +73,7 @@ function risingStore(set: JournalSet, { now, storedLevel }: JournalOptions): Sto
 
   const writers = once(async () => (await identifiers()).filter((name) => WRITERS.test(name)));
   const notices = once(() => reader.records({ ...noticesOf(KEEPERS), newest: MOST_NOTICES }));
-  // journald's own notices are infos, so they mostly spare this search.
+
   const levels = once(async () => {
     await notices();
     return keepsEnough(reader.priorities) ? [...reader.priorities] : reader.values('PRIORITY');
@@ -137,7 +140,10 @@ function risingStore(set: JournalSet, { now, storedLevel }: JournalOptions): Sto
   /** The record that names a signal's target does not name the signal or its sender. */
   async function restOfAuditEvents(records: readonly LogRecord[], range: Span): Promise<LogRecord[]> {
     const targets = records.filter(({ text }) => text.startsWith('type=OBJ_PID ')).slice(-MOST_AUDIT_EVENTS);
-    const serials = distinct(targets.map(({ text }) => /:(\d+)\)/.exec(text)?.[1]));
+    const stamps = targets.flatMap(({ text }) => stampOf(text) ?? []);
+    const serials = distinct(
+      stamps.map(({ event, serial }) => (isAuditEventKnown?.(event) ? undefined : serial)),
+    );
     return serials.length === 0
       ? []
       : find({ matches: serials.map((serial) => `_AUDIT_ID=${serial}`), range });

@@ -11,6 +11,9 @@ const LAST_LINES = 8;
 /** A window opens well before its death, so a hole this close to its start cannot hide anything of it. */
 const UNCHECKED_LEAD_MS = 20_000;
 
+/** On a busy host, the entry that follows a window lies this close. */
+const TAIL_MS = 5000;
+
 export interface WindowReading {
   records: LogRecord[];
   gaps: Gap[];
@@ -20,11 +23,7 @@ export interface WindowReading {
  * Reads every entry of a short span, and one on each side of it. journalctl passes over damage in
  * silence, so only entry numbers that run unbroken across the span show that nothing is missing.
  */
-export async function readWindow(
-  reader: JournalReader,
-  range: Span,
-  journal: Span,
-): Promise<WindowReading> {
+export async function readWindow(reader: JournalReader, range: Span, journal: Span): Promise<WindowReading> {
   const start = Math.floor(range.earliest / 1000) * 1000;
   const records: LogRecord[] = [];
   const chatter = new Map<number | undefined, LogRecord[]>();
@@ -41,10 +40,7 @@ export async function readWindow(
 
   let first: Entry | undefined;
   let last: Entry | undefined;
-  reading: for await (const batch of reader.entries({
-    matches: [],
-    range: { earliest: start, latest: Infinity },
-  })) {
+  reading: for await (const batch of entriesFrom(reader, start, range.latest + TAIL_MS, journal)) {
     for (const entry of batch) {
       followOn(last, entry);
       first ??= entry;
@@ -67,6 +63,18 @@ export async function readWindow(
   const reached = (last ?? before)?.received ?? start;
   if (reached < Math.min(range.latest, journal.latest)) missing(reached, range.latest);
   return { records: [...records, ...[...chatter.values()].flat()], gaps };
+}
+
+/** In two readings, since journalctl that is given no end runs far ahead of its reader. */
+async function* entriesFrom(
+  reader: JournalReader,
+  start: number,
+  split: number,
+  journal: Span,
+): AsyncGenerator<Entry[]> {
+  yield* reader.entries({ matches: [], range: { earliest: start, latest: split } });
+  if (split < journal.latest)
+    yield* reader.entries({ matches: [], range: { earliest: split, latest: Infinity } });
 }
 
 async function firstEntry(batches: AsyncIterable<Entry[]>): Promise<Entry | undefined> {

@@ -41,12 +41,13 @@ export class AccountingCursor {
     return (this.word(this.version === 3 ? 24 : 8) + Math.floor(this.elapsedTicks / TICKS_PER_SECOND)) * 1000;
   }
 
-  /** Moves over the records of the commonest layout that have another pid, and stays on the last. */
+  /** Moves over the records of the commonest layout that cannot have this pid, and stays on the last. */
   skipToPid(pid: number, end: number): void {
-    const { view } = this;
+    const { bytes } = this;
+    const [last, lowest] = [end - RECORD_BYTES, pid & 0xff];
     let { at } = this;
-    while (at < end - RECORD_BYTES && view.getUint8(at + 1) === 3 && view.getUint32(at + 16, true) !== pid)
-      at += RECORD_BYTES;
+    // One byte of the pid is cheaper to compare, and the caller checks the rest.
+    while (at < last && bytes[at + 1] === 3 && bytes[at + 16] !== lowest) at += RECORD_BYTES;
     this.at = at;
   }
 

@@ -31,7 +31,10 @@ async function withoutThisMachine(load) {
       : { apply: (call, self, args) => (refuse(`${name}()`), call.apply(self, args)) };
   const members = [
     ...[require('node:fs'), require('node:os')].flatMap((module) =>
-      Object.keys(module).flatMap((name) => (typeof module[name] === 'function' ? [[module, name]] : [])),
+      // Reading a getter would load more of Node into the snapshot.
+      Object.entries(Object.getOwnPropertyDescriptors(module)).flatMap(([name, { value }]) =>
+        typeof value === 'function' ? [[module, name]] : [],
+      ),
     ),
     ...['env', 'getuid', 'geteuid', 'uptime'].map((name) => [process, name]),
     [Date, 'now'],

@@ -1,5 +1,3 @@
-import { createHash } from 'node:crypto';
-
 export const BUNDLE_FORMAT = 'whokilled-bundle';
 /** The bundle of one death has version 1, which every release opens. That of a list needs version 2. */
 export const [DEATH_VERSION, LIST_VERSION] = [1, 2];
@@ -17,10 +15,6 @@ export const MEMBERS = {
 export const LIST_MEMBERS = { list: 'list.json', page: 'index.html' } as const;
 
 const SPAN_ENDS = ['earliest', 'latest'];
-
-export function checksumOf(content: Buffer): string {
-  return createHash('sha256').update(content).digest('hex');
-}
 
 /** JSON has no infinity, so the open end of a span is written as "Infinity" or "-Infinity". */
 export function toJson(value: unknown, indent?: number): string {

@@ -3,7 +3,8 @@ import { Header } from 'tar/header';
 import project from '../../../package.json' with { type: 'json' };
 import type { Finding } from '../../pipeline/investigate/explain.ts';
 import type { Privacy } from '../../pipeline/render/privacy/redact.ts';
-import { BUNDLE_FORMAT, checksumOf, DEATH_VERSION, MEMBERS, toJson } from './format.ts';
+import { checksumOf } from './checksum.ts';
+import { BUNDLE_FORMAT, DEATH_VERSION, MEMBERS, toJson } from './format.ts';
 
 const BLOCK = 512;
 /** A bundle is so small that setting up zlib's usual tables would take longer than packing it. */

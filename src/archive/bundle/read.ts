@@ -1,7 +1,8 @@
 import * as v from 'valibot';
 import { reportFrom, type Finding } from '../../pipeline/investigate/explain.ts';
 import { UsageError } from '../../model/errors.ts';
-import { BUNDLE_FORMAT, checksumOf, fromJson, LIST_VERSION, MEMBERS } from './format.ts';
+import { checksumOf } from './checksum.ts';
+import { BUNDLE_FORMAT, fromJson, LIST_VERSION, MEMBERS } from './format.ts';
 import { conclusionSchema, coverageSchema, manifestSchema, recordSchema } from './schema.ts';
 import { notABundle, unpack } from './unpack.ts';
 import type { Members } from './unpack.ts';

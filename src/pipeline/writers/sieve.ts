@@ -58,7 +58,7 @@ export function sievesOf(records: readonly LogRecord[]): Sieves {
 function newSieve(shape: string): Sieve {
   const present = new Array<number>(BITS >> 4).fill(0);
   const plain = plainly(shape);
-  for (let at = 0, run = 0; at < plain.length; at++) {
+  for (let at = 0, run = 0, { length } = plain; at < length; at++) {
     run = nextRun(run, plain.charCodeAt(at));
     present[run >> 4] = (present[run >> 4] ?? 0) | (1 << (run & 15));
   }
@@ -70,7 +70,10 @@ function newSieve(shape: string): Sieve {
   };
 }
 
-function sift<Known extends { regex: RegExp }>(patterns: readonly Known[], present: number[]): readonly Known[] {
+function sift<Known extends { regex: RegExp }>(
+  patterns: readonly Known[],
+  present: number[],
+): readonly Known[] {
   let needs = byPatterns.get(patterns);
   if (!needs) byPatterns.set(patterns, (needs = patterns.flatMap(needsOf)));
   const left: Known[] = [];

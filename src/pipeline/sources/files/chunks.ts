@@ -1,5 +1,4 @@
-import { closeSync, constants, openSync, readSync, statSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { closeSync, constants, openSync, promises, readSync, statSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { compressionOf, decompress } from './decompress.ts';
 
@@ -18,7 +17,7 @@ export async function* readChunks(file: string): AsyncGenerator<Buffer> {
   const size = regularFileSize(file);
   const compression = compressionOf(readHead(file, MAGIC_BYTES));
   if (!compression) return yield* plainChunks(file, size);
-  const handle = await open(file, READ_FLAGS);
+  const handle = await promises.open(file, READ_FLAGS);
   try {
     yield* decompress(handle, compression, size);
   } finally {
@@ -112,7 +111,8 @@ async function* plainChunks(file: string, size: number): AsyncGenerator<Buffer> 
   const buffer = (length === CHUNK_BYTES && idleBuffers.pop()) || Buffer.allocUnsafe(length);
   const descriptor = openSync(file, READ_FLAGS);
   try {
-    for (let read; (read = readSync(descriptor, buffer)) > 0; await nextTurn()) yield buffer.subarray(0, read);
+    for (let read; (read = readSync(descriptor, buffer)) > 0; await nextTurn())
+      yield buffer.subarray(0, read);
   } finally {
     closeSync(descriptor);
   }

@@ -103,7 +103,7 @@ function risingStore(set: JournalSet, { now, storedLevel, isAuditEventKnown }: J
   }
 
   async function window(range: Span): Promise<LogRecord[]> {
-    const { records, gaps: found } = await readWindow(reader, range, hullOf(set.files));
+    const { records, gaps: found } = await readWindow(reader, range, hullOf(set.files), await boots());
     gaps.push(...found);
     // A container's journal has no kernel messages, so one is needed to show that their absence means something.
     const heard = new Set(records.map(({ writer, boot }) => writer === 'kernel' && boot));

@@ -1,6 +1,7 @@
 import { memoize } from '../../../model/collections.ts';
-import type { Gap } from '../../../model/coverage.ts';
+import type { Boot, Gap } from '../../../model/coverage.ts';
 import type { LogRecord } from '../../../model/record.ts';
+import { instant, overlaps } from '../../../model/time.ts';
 import type { Span } from '../../../model/time.ts';
 import { WRITERS } from '../../writers/vocabulary.ts';
 import type { Entry, JournalReader } from './reader.ts';
@@ -23,7 +24,12 @@ export interface WindowReading {
  * Reads every entry of a short span, and one on each side of it. journalctl passes over damage in
  * silence, so only entry numbers that run unbroken across the span show that nothing is missing.
  */
-export async function readWindow(reader: JournalReader, range: Span, journal: Span): Promise<WindowReading> {
+export async function readWindow(
+  reader: JournalReader,
+  range: Span,
+  journal: Span,
+  boots: readonly Boot[],
+): Promise<WindowReading> {
   const start = Math.floor(range.earliest / 1000) * 1000;
   const records: LogRecord[] = [];
   const chatter = new Map<number | undefined, LogRecord[]>();
@@ -43,6 +49,7 @@ export async function readWindow(reader: JournalReader, range: Span, journal: Sp
   reading: for await (const batch of entriesFrom(reader, start, range.latest + TAIL_MS, journal)) {
     for (const entry of batch) {
       followOn(last, entry);
+
       first ??= entry;
       last = entry;
       if (entry.received > range.latest) break reading;
@@ -56,8 +63,7 @@ export async function readWindow(reader: JournalReader, range: Span, journal: Sp
     }
   }
   const beginsAtOnce = first !== undefined && first.received - start < UNCHECKED_LEAD_MS;
-  const earlier = { matches: [], range: { earliest: -Infinity, latest: start }, newest: 1 };
-  const before = beginsAtOnce ? undefined : await firstEntry(reader.entries(earlier));
+  const before = beginsAtOnce ? undefined : await entryBefore(start, first, reader, boots);
   if (first) followOn(before, first);
   if (!beginsAtOnce && !before && start > journal.earliest) missing(start, first?.received ?? range.latest);
   const reached = (last ?? before)?.received ?? start;
@@ -77,7 +83,17 @@ async function* entriesFrom(
     yield* reader.entries({ matches: [], range: { earliest: split, latest: Infinity } });
 }
 
-async function firstEntry(batches: AsyncIterable<Entry[]>): Promise<Entry | undefined> {
-  for await (const [entry] of batches) if (entry) return entry;
+async function entryBefore(
+  start: number,
+  first: Entry | undefined,
+  reader: JournalReader,
+  boots: readonly Boot[],
+): Promise<Entry | undefined> {
+  // If the host was down then, the list of boots has said when it last wrote.
+  const last = boots[boots.findIndex(({ id }) => id === first?.boot) - 1];
+  if (last && last.latest < start && !boots.some((boot) => overlaps(boot, instant(start))))
+    return { received: last.latest, boot: last.id, sequence: NaN };
+  const earlier = { matches: [], range: { earliest: -Infinity, latest: start }, newest: 1 };
+  for await (const [entry] of reader.entries(earlier)) if (entry) return entry;
   return undefined;
 }

@@ -1,4 +1,4 @@
-import { writeFile } from 'node:fs/promises';
+import { promises } from 'node:fs';
 import { join } from 'node:path';
 import { UsageError } from '../../../model/errors.ts';
 import type { LogRecord } from '../../../model/record.ts';
@@ -78,7 +78,7 @@ export async function splitOffObjects(
   const stores = [objectStore(found, input.name, trouble)];
   if (lines.every((line) => line.trim() === '')) return { stores, rest: [] };
   const file = join(temporaryFolder().path, 'rest');
-  await writeFile(file, lines.join('\n'), { encoding: 'latin1', mode: 0o600 });
+  await promises.writeFile(file, lines.join('\n'), { encoding: 'latin1', mode: 0o600 });
   return { stores, rest: [{ ...input, file }] };
 }
 

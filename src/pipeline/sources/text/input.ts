@@ -1,5 +1,4 @@
-import { accessSync, constants, createReadStream, statSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
+import { accessSync, constants, createReadStream, promises, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describeFailure, UsageError } from '../../../model/errors.ts';
 import { isCompressed, readChunks } from '../files/chunks.ts';
@@ -43,7 +42,7 @@ function isRegular(file: string): boolean {
 
 async function spool(stream: AsyncIterable<Buffer>): Promise<string> {
   const copy = join(temporaryFolder().path, 'input');
-  await writeFile(copy, bounded(stream), { mode: 0o600 });
+  await promises.writeFile(copy, bounded(stream), { mode: 0o600 });
   return copy;
 }
 

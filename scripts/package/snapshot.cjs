@@ -1,5 +1,5 @@
-// Run by `node --build-snapshot` in the program's folder, with a command and its code cache. The snapshot
-// holds a started Node, and the bundle with that command's modules loaded.
+// Run by `node --build-snapshot` in the program's folder, with a command, its code cache and the launcher's
+// settings for malloc. The snapshot holds a started Node, and the bundle with that command's modules loaded.
 /* eslint-disable @typescript-eslint/no-require-imports -- Node builds a snapshot only from CommonJS. */
 const { readFileSync } = require('node:fs');
 const { join } = require('node:path');
@@ -46,13 +46,15 @@ async function withoutThisMachine(load) {
   for (const { owner, name, original } of members) owner[name] = original;
 }
 
-const [command, cache] = process.argv.slice(2);
+const [command, cache, mallocSettings] = process.argv.slice(2);
 // yargs looks for files near the URL that it was loaded under, and nothing can be put under /proc.
 const meta = { url: 'file:///proc/whokilled/node_modules/whokilled/dist/cli.cjs' };
 const { prepare, start } = compiledBundle(cache)(require, meta);
 withoutThisMachine(() => prepare(command)).then(() =>
   startupSnapshot.setDeserializeMainFunction(() => {
     meta.url = pathToFileURL(join(process.argv[1], '../..', BUNDLE)).href;
+    // They are not for the programs that it starts.
+    if (process.env.GLIBC_TUNABLES === mallocSettings) delete process.env.GLIBC_TUNABLES;
     start();
   }),
 );

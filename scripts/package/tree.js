@@ -15,10 +15,29 @@ const V8_FLAGS = [
   ...['--invocation-count-for-maglev=8000', '--invocation-count-for-turbofan=60000'],
   ...['--no-regexp-peephole-optimization', '--regexp-tier-up-ticks=100'],
 ];
+/**
+ * Node copies a snapshot three times as it starts. With these, glibc gives it huge pages and reuses the
+ * memory, which spares a third of the page faults. A glibc before 2.35 passes over the first.
+ */
+const MALLOC_SETTINGS = [
+  'hugetlb=1',
+  'mmap_threshold=0x2000000',
+  'trim_threshold=0x2000000',
+  'top_pad=0x800000',
+  'arena_max=1',
+]
+  .map((setting) => `glibc.malloc.${setting}`)
+  .join(':');
 // Options that are meant for the user's own Node could break this one.
 const packagedStart = (flags) => `wk_self=$(command -p readlink -f -- "$0")
 wk_folder=\${wk_self%/bin/whokilled}
-if [ "\${1-}" = run ]; then wk_snapshot=run; else wk_snapshot=explain; unset NODE_OPTIONS; fi
+if [ "\${1-}" = run ]; then
+  wk_snapshot=run
+else
+  wk_snapshot=explain
+  unset NODE_OPTIONS
+  export GLIBC_TUNABLES="\${GLIBC_TUNABLES-${MALLOC_SETTINGS}}"
+fi
 exec "$wk_folder/node/bin/node" ${flags.join(' ')} --snapshot-blob "$wk_folder/dist/$wk_snapshot.snapshot" -- "$wk_self" "$@"
 `;
 
@@ -94,7 +113,7 @@ function addSnapshots(program, processor) {
     run: 'dist/cli.cjs.run.cache',
   })) {
     const flags = ['--no-warnings', '--snapshot-blob', `dist/${name}.snapshot`, '--build-snapshot'];
-    command([...node, ...flags, 'snapshot.cjs', name, cache], { cwd: program });
+    command([...node, ...flags, 'snapshot.cjs', name, cache, MALLOC_SETTINGS], { cwd: program });
     rmSync(join(program, cache));
   }
   rmSync(join(program, 'snapshot.cjs'));

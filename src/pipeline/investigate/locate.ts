@@ -31,8 +31,8 @@ export async function locate(question: Question, inquiry: Inquiry): Promise<void
   const known = latest && deathMark(latest.life)?.at.time;
   const isSettled = known && question.at === undefined && !question.causes;
   await inquiry.ask([
-    ...searches(question, isSettled ? { ...range, earliest: known.earliest - HOUR } : range, 'rest'),
     ...(isSettled ? surroundings(known) : []),
+    ...searches(question, isSettled ? { ...range, earliest: known.earliest - HOUR } : range, 'rest'),
   ]);
   await inquiry.ask(aroundLastStop(await inquiry.scene(), question));
   const cases = await readAround(inquiry, (scene) => candidatesOf(scene, question));

@@ -100,7 +100,7 @@ async function* readAll(
 /** A host's own stores spell its name in several ways. Text may hold the lines of other hosts too. */
 function onHost(record: LogRecord, info: HostInfo, wanted: string | undefined): LogRecord | undefined {
   const name = info.name ?? wanted;
-  if (name === undefined) return record;
+  if (name === undefined || name === record.host) return record;
   const mayBeForeign = info.name === undefined || sourceOf(record).holdsOtherHosts;
   const isForeign =
     mayBeForeign &&

@@ -17,7 +17,8 @@ const V8_FLAGS = [
 ];
 /**
  * Node copies a snapshot three times as it starts. With these, glibc gives it huge pages and reuses the
- * memory, which spares a third of the page faults. A glibc before 2.35 passes over the first.
+ * memory, which spares a third of the page faults. A glibc before 2.35 passes over the first. `run` and the
+ * recorder stay for days, and do better with less memory.
  */
 const MALLOC_SETTINGS = [
   'hugetlb=1',
@@ -36,7 +37,7 @@ if [ "\${1-}" = run ]; then
 else
   wk_snapshot=explain
   unset NODE_OPTIONS
-  export GLIBC_TUNABLES="\${GLIBC_TUNABLES-${MALLOC_SETTINGS}}"
+  [ "\${1-}" = record ] || export GLIBC_TUNABLES="\${GLIBC_TUNABLES-${MALLOC_SETTINGS}}"
 fi
 exec "$wk_folder/node/bin/node" ${flags.join(' ')} --snapshot-blob "$wk_folder/dist/$wk_snapshot.snapshot" -- "$wk_self" "$@"
 `;

@@ -1,21 +1,21 @@
-import { LONGEST_LINE_BYTES } from '../files/chunks.ts';
-
 const NEWLINE = 0x0a;
 const LENGTH_BYTES = 8;
 const FIELD_NAME = /^[A-Z_][A-Z\d_]*$/;
+/** Any user can log a value of many megabytes. What it says of a death is at its start. */
+export const LONGEST_VALUE = 1 << 17;
+const MOST_HELD_BYTES = 8 * LONGEST_VALUE;
 
 /** Of a field that comes twice, the first value. */
 export type Fields = Map<string, string>;
 
 /**
  * Reads `journalctl --output=export`, which takes journalctl half the time of JSON. A field is a line
- * NAME=VALUE, or a line NAME, a length and that many raw bytes. An empty line ends an entry. An overlong
- * value is left out, and throws once everything else was given.
+ * NAME=VALUE, or a line NAME, a length and that many raw bytes. An empty line ends an entry.
  */
 export async function* exportedEntries(chunks: AsyncIterable<Buffer>): AsyncGenerator<Fields[]> {
   const reader = new ExportReader();
   for await (const chunk of chunks) yield reader.read(chunk);
-  reader.finish();
+  if (reader.isInEntry) throw new Error("journalctl's last entry is cut short");
 }
 
 class ExportReader {
@@ -23,7 +23,10 @@ class ExportReader {
   private held: Buffer = Buffer.alloc(0);
   /** How much of an overlong value is still to come, or `line` if a newline will end it. */
   private unwanted: number | 'line' = 0;
-  private hasSkipped = false;
+
+  get isInEntry(): boolean {
+    return this.held.length > 0 || this.fields.size > 0;
+  }
 
   read(chunk: Buffer): Fields[] {
     const bytes = this.held.length > 0 ? Buffer.concat([this.held, chunk]) : chunk;
@@ -39,28 +42,24 @@ class ExportReader {
       }
     }
     this.held = bytes.subarray(at);
-    if (this.held.length > LONGEST_LINE_BYTES) this.skip('line');
     return entries;
-  }
-
-  finish(): void {
-    if (this.held.length > 0 || this.fields.size > 0) throw new Error("journalctl's last entry is cut short");
-    if (this.hasSkipped) throw new Error(`skipped a value over the limit of ${LONGEST_LINE_BYTES >> 20} MiB`);
   }
 
   /** Reads up to the entry's end, or through its next raw value, as far as the bytes go. */
   private readFields(bytes: Buffer, start: number): number {
     // Entry by entry, since a value keeps alive all of the text that it was cut from.
-    const end = bytes.indexOf('\n\n', start) + 1 || Math.max(start, bytes.lastIndexOf(NEWLINE) + 1);
+    let end = bytes.indexOf('\n\n', start) + 1 || bytes.lastIndexOf(NEWLINE) + 1;
+    if (end <= start) {
+      if (bytes.length - start < MOST_HELD_BYTES) return start;
+      [end, this.unwanted] = [bytes.length, 'line'];
+    }
     const text = bytes.toString('utf8', start, end);
-    const { fields } = this;
     for (let from = 0, to; from < text.length; from = to + 1) {
       to = text.indexOf('\n', from);
+      if (to < 0) to = text.length;
       const equals = text.indexOf('=', from);
-      if (equals >= 0 && equals < to) {
-        const name = text.slice(from, equals);
-        if (!fields.has(name)) fields.set(name, text.slice(equals + 1, to));
-      } else if (!text.startsWith('-- ', from))
+      if (equals >= 0 && equals < to) this.add(text.slice(from, equals), text.slice(equals + 1, to));
+      else if (!text.startsWith('-- ', from))
         return this.readRaw(text.slice(from, to), bytes, start + Buffer.byteLength(text.slice(0, from)));
     }
     return end;
@@ -71,17 +70,14 @@ class ExportReader {
     const from = start + name.length + 1 + LENGTH_BYTES;
     if (from > bytes.length) return start;
     const to = from + Number(bytes.readBigUInt64LE(from - LENGTH_BYTES));
-    if (to < bytes.length) {
-      if (!this.fields.has(name)) this.fields.set(name, bytes.toString('utf8', from, to));
-      return to + 1;
-    }
-    if (to - start <= LONGEST_LINE_BYTES) return start;
-    this.skip(to + 1 - bytes.length);
-    return bytes.length;
+    if (to >= bytes.length && bytes.length - from < MOST_HELD_BYTES) return start;
+    this.add(name, bytes.toString('utf8', from, Math.min(to, bytes.length)));
+    this.unwanted = Math.max(0, to + 1 - bytes.length);
+    return Math.min(to + 1, bytes.length);
   }
 
-  private skip(unwanted: number | 'line'): void {
-    [this.unwanted, this.held, this.hasSkipped] = [unwanted, Buffer.alloc(0), true];
+  private add(name: string, value: string): void {
+    if (!this.fields.has(name)) this.fields.set(name, value.slice(0, LONGEST_VALUE));
   }
 
   private skipUnwanted(bytes: Buffer): number {

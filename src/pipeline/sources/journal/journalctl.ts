@@ -2,7 +2,6 @@ import { spawn } from 'node:child_process';
 import { codeOf, messageOf } from '../../../model/errors.ts';
 import { SECOND } from '../../../model/time.ts';
 
-
 /** A search through gigabytes prints nothing for a while, but journalctl that loops or hangs never does. */
 const PATIENCE_MS = 20 * SECOND;
 const PATIENCE_PER_FILE_MS = SECOND;

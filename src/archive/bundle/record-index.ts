@@ -37,6 +37,8 @@ export class RecordIndex {
     ),
   );
 
+  readonly understood = once(() => this.recordsOf(this.scene.facts));
+
   constructor(dossier: Dossier, scene: Scene) {
     this.scene = scene;
     this.all = dossier.records;

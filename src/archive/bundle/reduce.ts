@@ -52,7 +52,7 @@ export function reduce(finding: Finding & { theCase?: Case }): Finding {
   let reduced = attempt([]);
   if (substanceOf(reduced.report) !== substanceOf(full) && !suffices(reduced))
     reduced = attempt(
-      neededOf(candidates(index, core, ownCase?.subject ?? {}, life && endStamp(life)), (extra) =>
+      neededAmong(candidates(index, core, ownCase?.subject ?? {}, life && endStamp(life)), (extra) =>
         suffices(attempt(extra)),
       ),
     );
@@ -64,28 +64,28 @@ export function reduce(finding: Finding & { theCase?: Case }): Finding {
  * The other records, nearest first: without their command lines, then with them, then those not understood.
  * The search costs more the further it must go, so the few that are likeliest to be needed come before all.
  */
-function candidates(
+function* candidates(
   index: RecordIndex,
   core: readonly LogRecord[],
   subject: Subject,
   end: Stamp | undefined,
-): LogRecord[] {
+): Generator<LogRecord[]> {
   const distance = (record: LogRecord): number =>
     end ? Math.abs(elapsed(end, record)?.earliest ?? record.order - end.order) : 0;
   const nearestFirst = (records: readonly LogRecord[]): LogRecord[] =>
-    records.toSorted((a, b) => distance(a) - distance(b));
+    records
+      .map((record) => ({ record, away: distance(record) }))
+      .sort((a, b) => a.away - b.away)
+      .map(({ record }) => record);
   const taken = new Set(core.map(recordKey));
-  const understood = nearestFirst(index.recordsOf(index.scene.facts));
   const plainFirst = (records: readonly LogRecord[]): LogRecord[] => {
     const untaken = records.filter((record) => !taken.has(recordKey(record)));
     return [...untaken.flatMap((record) => index.withoutCommand(record) ?? []), ...records];
   };
-  return [
-    ...plainFirst(nearestFirst(likelyRecords(index, subject))),
-    ...plainFirst(understood.slice(0, NEAREST)),
-    ...plainFirst(understood.slice(NEAREST)),
-    ...nearestFirst(index.all),
-  ];
+  yield plainFirst(nearestFirst(likelyRecords(index, subject)));
+  const understood = nearestFirst(index.understood());
+  yield plainFirst(understood.slice(0, NEAREST));
+  yield [...plainFirst(understood.slice(NEAREST)), ...nearestFirst(index.all)];
 }
 
 /** The samples give its curve, and the records of its container, pod or job give its names and its output. */
@@ -97,6 +97,16 @@ function likelyRecords(index: RecordIndex, subject: Subject): LogRecord[] {
   );
   // A line that only gives a name, or that a later one repeats, is part of no fact.
   return distinct([...index.recordsOf(facts), ...index.all.filter(({ text }) => isOwn(text))]);
+}
+
+/** All the groups together suffice. A later one is worked out only if the earlier ones do not. */
+function neededAmong<Item>(groups: Iterable<Item[]>, suffices: (items: readonly Item[]) => boolean): Item[] {
+  let items: Item[] = [];
+  for (const group of groups) {
+    items = items.concat(group);
+    if (suffices(items)) break;
+  }
+  return neededOf(items, suffices);
 }
 
 /**

@@ -29,6 +29,15 @@ test.each([
   });
 });
 
+test('a journalctl that was built without --grep gives the same report', () => {
+  const folder = scratch();
+  const refusal = `case "$*" in *--grep*) echo 'Compiled without pattern matching support' >&2; exit 1 ;; esac`;
+  const script = `#!/bin/sh\n${refusal}\nPATH='${process.env.PATH}' exec journalctl "$@"\n`;
+  writeFileSync(join(folder, 'journalctl'), script, { mode: 0o755 });
+  const words = ['114008', '--root', root, '--format', 'json'];
+  expect(whokilled(words, { env: { PATH: folder } }).stdout).toBe(whokilled(words).stdout);
+});
+
 test('--reverse is never given with --lines, since journalctl 239 then skips the newest entries', () => {
   const folder = scratch();
   const script = `#!/bin/sh\necho "$*" >>${folder}/calls\nPATH='${process.env.PATH}' exec journalctl "$@"\n`;

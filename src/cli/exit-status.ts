@@ -1,6 +1,6 @@
 import type { Report } from '../model/report.ts';
 import { shellCommand } from '../model/shell.ts';
-import { isFaultSignal, signalName } from '../model/signals.ts';
+import { isFaultSignal, passedOnSignal } from '../model/signals.ts';
 import { listDeaths } from '../pipeline/investigate/list.ts';
 import { rowCommand } from '../pipeline/render/reproduce.ts';
 import { evidenceOptions } from './flags/evidence.ts';
@@ -27,7 +27,7 @@ const USUAL_SENDERS: Record<string, string> = {
 
 /** Adds what a number means as an exit status, and the latest deaths that would have given it. */
 export async function withExitStatus(report: Report, status: number, flags: LookUpFlags): Promise<Report> {
-  const signal = status > 128 ? signalName(status - 128) : undefined;
+  const signal = passedOnSignal(status);
   const meaning = signal
     ? `128 + ${status - 128}: ended by ${signal}${sendersOf(signal)}`
     : OWN_MEANINGS[status];

@@ -1,7 +1,7 @@
 import type { LifeFact } from '../../model/life.ts';
 import { isAfter } from '../../model/nearness.ts';
 import type { Stamp } from '../../model/record.ts';
-import { signalName } from '../../model/signals.ts';
+import { passedOnSignal } from '../../model/signals.ts';
 import { isPasted } from '../../model/sources.ts';
 import { isFatalAct, isFinalStep, type FactOf, type Kind } from './facts.ts';
 
@@ -72,7 +72,7 @@ export function endingOf(all: readonly Clue[]): Ending | undefined {
       ({ fact }) => fact.control === status.fact.control && (fact.signal ?? signal) === signal,
     );
     const facts = [...new Set([status, ...agreeing].map(({ fact }) => fact))];
-    const possibleSignal = codeMayBeSignal ? signalName((exitCode ?? 0) - 128) : undefined;
+    const possibleSignal = codeMayBeSignal ? passedOnSignal(exitCode) : undefined;
     // A runtime may take seconds to log the end that emptied the container's cgroup.
     const emptied = clues.filter(
       ({ fact, ofGroup }) => isFinalStep(fact) && fact.subject.container && !ofGroup,

@@ -1,7 +1,7 @@
 import { TIMED_OUT } from '../../model/ledger-format.ts';
 import { compareStamps, isAfter, within } from '../../model/nearness.ts';
 import type { Stamp } from '../../model/record.ts';
-import { dumpsCore, signalName } from '../../model/signals.ts';
+import { dumpsCore, passedOnSignal } from '../../model/signals.ts';
 import { sourceOf } from '../../model/sources.ts';
 import { DELAYS, NEAR_MS } from '../../model/windows.ts';
 import { caseOf } from './case.ts';
@@ -29,7 +29,7 @@ export function victimBehind(wrapper: Case): Case | undefined {
 /** The descendant whose signal a wrapper passed on as exit code 128+n, if the records show one. */
 export function wrappedVictim(wrapper: Case, depth: number = 0): Case | undefined {
   const { scene, ending, subject, moment } = wrapper;
-  const signal = signalName((ending?.exitCode ?? 0) - 128);
+  const signal = passedOnSignal(ending?.exitCode);
   const timedOut = ending?.exitCode === TIMED_OUT;
   // srun exits 1 for a task that ran out of memory.
   const mayBeSrun = subject.job !== undefined && Boolean(ending?.exitCode);

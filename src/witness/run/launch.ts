@@ -1,6 +1,6 @@
 import { messageOf } from '../../model/errors.ts';
 import { startFailure } from '../../model/ledger-format.ts';
-import { EVERYDAY_SIGNALS, signalName } from '../../model/signals.ts';
+import { EVERYDAY_SIGNALS, passedOnSignal } from '../../model/signals.ts';
 import { SECOND } from '../../model/time.ts';
 import { largestChildKiB, type ChildEnd } from '../../platform/children.ts';
 import { loadLibc } from '../../platform/libc.ts';
@@ -83,6 +83,6 @@ async function settleLostJobs(): Promise<void> {
 
 /** A signal, or the code by which a wrapper reports one. */
 function isAbnormal(end: ChildEnd): boolean {
-  const signal = signalName(shellCode(end) - 128);
+  const signal = passedOnSignal(shellCode(end));
   return signal !== undefined && !EVERYDAY_SIGNALS.includes(signal);
 }

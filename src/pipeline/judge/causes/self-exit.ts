@@ -1,5 +1,5 @@
 import { isAfter } from '../../../model/nearness.ts';
-import { signalName } from '../../../model/signals.ts';
+import { passedOnSignal } from '../../../model/signals.ts';
 import { NEAR_MS } from '../../../model/windows.ts';
 import type { Case } from '../case.ts';
 import { shutdownUnderWay } from '../claims/chains.ts';
@@ -55,7 +55,7 @@ function signalMayHaveComeFirst(theCase: Case): string | undefined {
     return 'that no signal came first';
   if (witness.source.traces) return undefined;
 
-  const named = signalName((ending?.exitCode ?? 0) - 128) ?? '';
+  const named = passedOnSignal(ending?.exitCode) ?? '';
   if (UNSEEN_SIGNALS.includes(named))
     return `that the code does not pass on a ${named} which audit cannot see`;
   const managerGap = witnessOf('daemons', scene, moment).gap;

@@ -106,7 +106,7 @@ function regularFileSize(file: string): number {
 const idleBuffers: Buffer[] = [];
 
 /** Reading in place costs less than a round trip to another thread. Other work gets its turn between chunks. */
-async function* plainChunks(file: string, size: number): AsyncGenerator<Buffer> {
+async function* plainChunks(file: string, size: number): AsyncGenerator<Buffer, void> {
   const length = Math.min(CHUNK_BYTES, Math.max(SMALLEST_CHUNK_BYTES, size));
   const buffer = (length === CHUNK_BYTES && idleBuffers.pop()) || Buffer.allocUnsafe(length);
   const descriptor = openSync(file, READ_FLAGS);

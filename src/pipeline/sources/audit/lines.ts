@@ -42,14 +42,16 @@ function lineAt(chunk: Buffer, position: number): string {
 }
 
 /** The lines that hold `needle`, found without decoding the rest. */
-export function linesWith(chunk: Buffer, needle: string): string[] {
+export function linesWith(chunk: Buffer, needle: string, backwards: boolean = false): string[] {
+  const find = (what: string | number, from: number): number =>
+    backwards ? chunk.lastIndexOf(what, from) : chunk.indexOf(what, from);
   const lines: string[] = [];
-  for (let at = chunk.indexOf(needle); at >= 0;) {
+  for (let at = find(needle, backwards ? chunk.length : 0); at >= 0;) {
     lines.push(lineAt(chunk, at));
-    const end = chunk.indexOf(0x0a, at);
-    at = end < 0 ? -1 : chunk.indexOf(needle, end);
+    const edge = find(0x0a, at);
+    at = edge < 0 ? -1 : find(needle, edge);
   }
-  return lines;
+  return backwards ? lines.reverse() : lines;
 }
 
 /** The first and last stamps in a buffer of lines, of which the outermost may be cut or damaged. */

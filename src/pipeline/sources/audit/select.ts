@@ -5,6 +5,7 @@ import { linesWith } from './lines.ts';
 
 /** Larger strings lie outside the young generation, where they pile up until a full collection. */
 const SLICE_BYTES = 1 << 16;
+const SAMPLE_BYTES = 1 << 11;
 /** SYSCALL records of the six calls, but for the probes with signal 0 that fill many logs. */
 const SIGNAL_CALL = Object.entries(SIGNAL_CALL_NUMBERS)
   .map(([arch, numbers = []]) => `${arch} syscall=(?:${numbers.join('|')})`)
@@ -17,11 +18,15 @@ const DEATH_LINE = new RegExp(
 /** Finds, in a buffer of whole lines, one line of each event that a query asks for. */
 export function selectorFor(query: Exclude<Query, { kind: 'window' }>): (chunk: Buffer) => string[] {
   switch (query.kind) {
-    case 'pid':
-      return (chunk) =>
-        linesWith(chunk, needleFor(query.pid)).filter(
+    case 'pid': {
+      let needle: Needle | undefined;
+      return (chunk) => {
+        needle ??= needleFor(query.pid, chunk.toString('latin1', 0, SAMPLE_BYTES));
+        return linesWith(chunk, needle.text, needle.backwards).filter(
           (line) => / o?pid=(\d+) /.exec(line)?.[1] === String(query.pid),
         );
+      };
+    }
     case 'name': {
       const comm = query.name.slice(0, COMM_LENGTH);
       const spelled = /[^!#-~]/.test(comm) ? Buffer.from(comm).toString('hex').toUpperCase() : `"${comm}"`;
@@ -42,10 +47,28 @@ export function selectorFor(query: Exclude<Query, { kind: 'window' }>): (chunk: 
   }
 }
 
-/** Node finds up to seven bytes faster than more, so the needle is as short as keeps it rare. */
-function needleFor(pid: number): string {
-  if (pid < 10_000) return `pid=${pid} `;
-  return pid < 1_000_000 ? `${pid} ` : String(pid);
+interface Needle {
+  text: string;
+  backwards?: boolean;
+}
+
+/**
+ * Node finds up to seven bytes faster than more. It stops at each place that has their first byte, or
+ * going backwards their last, so the needle begins or ends with the pid's rarest digit.
+ */
+function needleFor(pid: number, sample: string): Needle {
+  const field = `pid=${pid} `;
+  if (pid < 10_000) return { text: field };
+  // Fewer digits would fit too many other numbers.
+  const starts = [4, 5, 6, 7].filter((at) => field.length - at > 4);
+  const ends = [field.length - 2, field.length - 1];
+  const needles: Needle[] = [
+    ...starts.map((at) => ({ text: field.slice(at, at + 7) })),
+    ...ends.map((end) => ({ text: field.slice(end - 7, end), backwards: true })),
+  ];
+  const stops = ({ text, backwards }: Needle): number =>
+    sample.split(text.at(backwards ? -1 : 0) ?? '').length;
+  return needles.reduce((best, each) => (stops(each) < stops(best) ? each : best));
 }
 
 function deathLines(chunk: Buffer, most: number = Infinity): string[] {

@@ -62,6 +62,16 @@ describe.each(casesIn('servers/hosts'))('$name', ({ folder, root, questions, sta
     expect(advice.filter((each) => !each.includes('on request'))).toEqual([]);
   });
 
+  test('whatever a logout that someone else ordered ends is news, even a sleep', () => {
+    const { target, at } = questions.find(({ name }) => name === 'people-terminate-user.pid');
+    const rename = (text) => text.replace(/\bjob\b/g, 'sleep');
+    const records = dossier.records.map((each) =>
+      each.text.includes(target) ? { ...each, text: rename(each.text) } : each,
+    );
+    const report = answer(sceneOf({ ...dossier, records }), { target, at: at && Date.parse(at) });
+    expect(report).toMatchObject({ process: { comm: 'sleep' }, abnormal: true });
+  });
+
   test('the planner reads enough to say the same', async () => {
     const faults = [];
     for (const each of questions.filter(({ name }) => PLANNED.test(name)))

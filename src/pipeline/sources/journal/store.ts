@@ -70,10 +70,8 @@ function risingStore(set: JournalSet, { now, storedLevel, isAuditEventKnown }: J
   const gaps: Gap[] = [];
   const boots = once(() => reader.boots());
   const identifiers = once(() => reader.values('SYSLOG_IDENTIFIER'));
-
   const writers = once(async () => (await identifiers()).filter((name) => WRITERS.test(name)));
   const notices = once(() => reader.records({ ...noticesOf(KEEPERS), newest: MOST_NOTICES }));
-
   const levels = once(async () => {
     await notices();
     return keepsEnough(reader.priorities) ? [...reader.priorities] : reader.values('PRIORITY');

@@ -49,7 +49,6 @@ export async function readWindow(
   reading: for await (const batch of entriesFrom(reader, start, range.latest + TAIL_MS, journal)) {
     for (const entry of batch) {
       followOn(last, entry);
-
       first ??= entry;
       last = entry;
       if (entry.received > range.latest) break reading;

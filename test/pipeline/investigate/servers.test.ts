@@ -18,8 +18,11 @@ const DAEMONS = /^(?:docker|containerd|podman|slurm|kubelet)/;
 
 /** All that some logs hold. */
 async function wholeDossier(evidence) {
-  const { hosts, close } = await openHosts(evidence);
-  const inquiry = new Inquiry(hosts[0]);
+  const {
+    hosts: [host],
+    close,
+  } = await openHosts(evidence);
+  const inquiry = new Inquiry(host);
   const range = { earliest: 0, latest: Date.UTC(2100, 0) };
   await inquiry.ask([
     { kind: 'window', range },
@@ -42,7 +45,9 @@ function faultsOf(question, report, checks = [falsehoods, omissions]) {
     .map((fault) => `${question.name} ${fault}: ${report.summary}`);
 }
 
-describe.each(casesIn('servers/hosts'))('$name', ({ folder, root, questions, staged }) => {
+const hosts = casesIn('servers/hosts');
+
+describe.each(hosts)('$name', ({ folder, root, questions, staged }) => {
   let dossier;
   beforeAll(async () => {
     dossier = await wholeDossier({ root });
@@ -60,16 +65,6 @@ describe.each(casesIn('servers/hosts'))('$name', ({ folder, root, questions, sta
       .map(({ target, at }) => answer(scene, { target, at: at && Date.parse(at) }).next);
     expect(advice.length).toBeGreaterThan(1);
     expect(advice.filter((each) => !each.includes('on request'))).toEqual([]);
-  });
-
-  test('whatever a logout that someone else ordered ends is news, even a sleep', () => {
-    const { target, at } = questions.find(({ name }) => name === 'people-terminate-user.pid');
-    const rename = (text) => text.replace(/\bjob\b/g, 'sleep');
-    const records = dossier.records.map((each) =>
-      each.text.includes(target) ? { ...each, text: rename(each.text) } : each,
-    );
-    const report = answer(sceneOf({ ...dossier, records }), { target, at: at && Date.parse(at) });
-    expect(report).toMatchObject({ process: { comm: 'sleep' }, abnormal: true });
   });
 
   test('the planner reads enough to say the same', async () => {
@@ -141,3 +136,16 @@ describe.each(casesIn('servers/hosts'))('$name', ({ folder, root, questions, sta
     });
   });
 });
+
+test('a sleep that goes with a logout which someone else ordered is news, though systemd does not name it', async () => {
+  const { root, questions } = hosts.find(({ name }) => name === 'servers-full');
+  const { target, at } = questions.find(({ name }) => name === 'people-terminate-user.pid');
+  const dossier = await wholeDossier({ root });
+  const records = dossier.records
+    .filter(({ text }) => !text.includes('Killing process'))
+    .map((each) =>
+      each.text.includes(target) ? { ...each, text: each.text.replace(/\bjob\b/g, 'sleep') } : each,
+    );
+  const report = answer(sceneOf({ ...dossier, records }), { target, at: at && Date.parse(at) });
+  expect(report).toMatchObject({ process: { comm: 'sleep' }, cause: 'supervisor', abnormal: true });
+}, 120_000);

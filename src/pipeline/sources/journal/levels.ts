@@ -51,11 +51,6 @@ export function missedAt(least: number): Coverage['blind'] {
   );
 }
 
-/** Whether a journal that holds these levels keeps all that a channel needs. */
-export function keepsEnough(held: Iterable<string>): boolean {
-  return [...held].some((level) => NEEDED.every(([, needed]) => Number(level) >= LEVELS.indexOf(needed)));
-}
-
 /** What a journal misses, going by its setting and by the levels and writers that it holds at all. */
 export function blindness(
   stored: number | undefined,

@@ -48,8 +48,6 @@ export interface Entry {
 export class JournalReader {
   /** Set once a reading has failed: nothing can then be said of what the journal lacks. */
   failed = false;
-  /** The priorities of the entries read so far. */
-  readonly priorities = new Set<string>();
   private readonly set: JournalSet;
   private canGrep = true;
   private hangs = false;
@@ -81,7 +79,7 @@ export class JournalReader {
     const { matches, range, pattern, newest = Infinity } = search;
     const wanted = once(() => new RegExp(pattern ?? '', 'is'));
     const words = (): string[] => [
-      ...['--output=export', '--all', `--output-fields=${ENTRY_FIELDS.join(',')},PRIORITY`],
+      ...['--output=export', '--all', `--output-fields=${ENTRY_FIELDS.join(',')}`],
       ...(range.earliest > 0 ? [`--since=@${Math.floor(range.earliest / 1000)}`] : []),
       ...(range.latest < Infinity ? [`--until=@${Math.max(1, Math.ceil(range.latest / 1000))}`] : []),
       // Not with --lines: version 239 then skips the newest entries, and others count from the wrong end.
@@ -170,7 +168,6 @@ export class JournalReader {
 
   private entryOf(fields: Fields): Entry {
     const sequence = parseInt(/;i=(\w+)/.exec(fields.get('__CURSOR') ?? '')?.[1] ?? '', 16);
-    this.priorities.add(fields.get('PRIORITY') ?? '0');
     const boot = fields.get('_BOOT_ID');
     const place = this.set.namespace === undefined ? '' : `namespace ${this.set.namespace}, `;
     const location = `${place}boot ${boot?.slice(0, 8)}, entry ${sequence}`;

@@ -68,13 +68,9 @@ export function indexedSearches(query: Lookup): Search[] {
   }
 }
 
-/** All that some programs ever said of what was being logged. journald's start shows that infos are. */
+/** All that some programs ever said of what was being logged. */
 export function noticesOf(writers: readonly string[]): Search {
-  return {
-    matches: writers.map(identifier),
-    range: ALL_TIME,
-    pattern: `^Journal started|${LANDMARK_PATTERN}`,
-  };
+  return { matches: writers.map(identifier), range: ALL_TIME, pattern: LANDMARK_PATTERN };
 }
 
 /**

@@ -8,7 +8,7 @@ import { stampOf } from '../audit/lines.ts';
 import type { Query, Store } from '../store.ts';
 import { risingRuns, systemSpans } from './files.ts';
 import type { JournalSet } from './files.ts';
-import { blindness, keepsEnough } from './levels.ts';
+import { blindness } from './levels.ts';
 import { writeFailures } from './losses.ts';
 import { JournalReader } from './reader.ts';
 import type { Search } from './reader.ts';
@@ -72,10 +72,7 @@ function risingStore(set: JournalSet, { now, storedLevel, isAuditEventKnown }: J
   const identifiers = once(() => reader.values('SYSLOG_IDENTIFIER'));
   const writers = once(async () => (await identifiers()).filter((name) => WRITERS.test(name)));
   const notices = once(() => reader.records({ ...noticesOf(KEEPERS), newest: MOST_NOTICES }));
-  const levels = once(async () => {
-    await notices();
-    return keepsEnough(reader.priorities) ? [...reader.priorities] : reader.values('PRIORITY');
-  });
+  const levels = once(() => reader.values('PRIORITY'));
   const losses = once(async () => writeFailures(await notices(), reader));
   const kernelLineOf = memoize(async (id: string) => {
     const range = (await boots()).find((boot) => boot.id === id) ?? ALL_TIME;

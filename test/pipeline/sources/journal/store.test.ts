@@ -2,6 +2,7 @@ import { investigate } from '../../../../src/index.ts';
 import { ALL_TIME } from '../../../../src/model/time.ts';
 import { findJournals } from '../../../../src/pipeline/sources/journal/files.ts';
 import { journalStore } from '../../../../src/pipeline/sources/journal/store.ts';
+import { WRITE_FAILURE } from '../../../../src/pipeline/writers/systemd/journald.ts';
 import { patternsFor } from '../../../../src/pipeline/writers/vocabulary.ts';
 import { WORDING_START } from '../../../../src/pipeline/writers/wording.ts';
 import { openRoot } from '../../../../src/platform/root.ts';
@@ -41,6 +42,17 @@ test('the two steps of a search find a pid at every level, of busy and of quiet 
   const steps = ['quick', 'rest'].map((step) => ({ kind: 'pid', pid: 4410, step, range: ALL_TIME }));
   const { texts } = await reading(entries, ...steps);
   expect(new Set(texts)).toEqual(new Set(entries.map(({ fields }) => fields.MESSAGE)));
+});
+
+test('a failure to write is traced back, however often journald has started since', async () => {
+  const said = (minute, text) =>
+    line(minutes(minute), 'systemd-journald', text, { _TRANSPORT: 'driver', PRIORITY: 6 });
+  const { gaps } = await reading([
+    chatter(minutes(0)),
+    said(100, WRITE_FAILURE.sample),
+    ...Array.from({ length: 250 }, (_, index) => said(200 + index, 'Journal started')),
+  ]);
+  expect(gaps).toMatchObject([{ earliest: minutes(0), reason: 'journald could not write' }]);
 });
 
 describe('a window', () => {

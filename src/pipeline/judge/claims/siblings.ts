@@ -56,10 +56,8 @@ export function afterSiblingsDeath(
     doubt:
       claim.doubt ??
       (claim.cause === 'supervisor' ? undefined : `that the other death was why ${parent} acted`),
-
     killer: claim.killer ?? act.sender,
     trigger: { kind: 'sibling' },
-
     routine: false,
   };
 }

@@ -88,7 +88,7 @@ export const containerEvents = multiLineRecognizer<ContainerEvent | Statement>({
     },
   ],
   assemble: (reads) => {
-    const strictStarts = groupBy(reads.flatMap(strictStart), ({ container }) => container);
+    const strictStarts = groupBy(reads, strictlyCheckedContainer);
     return reads.flatMap(({ line, record }, index): Fact[] => {
       if (line.kind !== 'event') return [factOf(line, record)];
       const at = line.time === undefined || record.time ? record : { ...record, time: instant(line.time) };
@@ -197,15 +197,10 @@ function timedOut(subject: Subject): Kill {
   });
 }
 
-/** The event of a command that told Podman to end the container when its check fails. */
-function strictStart({
-  line,
-  record,
-}: Read<ContainerEvent | Statement>): { container?: string; record: LogRecord }[] {
-  return line.kind === 'event' &&
-    /--health-on-failure[= ](?:kill|stop|restart)/.test(record.fields?._CMDLINE ?? '')
-    ? [{ container: line.subject.container, record }]
-    : [];
+/** The container, if this event's command told Podman to end it when its check fails. */
+function strictlyCheckedContainer({ line, record }: Read<ContainerEvent | Statement>): string | undefined {
+  const isStrict = /--health-on-failure[= ](?:kill|stop|restart)/.test(record.fields?._CMDLINE ?? '');
+  return line.kind === 'event' && isStrict ? line.subject.container : undefined;
 }
 
 /** Podman may log no event for the kill that follows, but the command that started the container asked for it. */

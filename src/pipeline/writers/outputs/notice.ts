@@ -78,7 +78,7 @@ export function signalled(spelling: string = ''): WaitStatus {
 }
 
 /** Its signal, or the one that an exit code of 128+n may stand for. */
-export function signalBehind({ signal, exitCode = 0 }: WaitStatus): string | undefined {
+export function signalBehind({ signal, exitCode }: WaitStatus): string | undefined {
   return signal ?? passedOnSignal(exitCode);
 }
 

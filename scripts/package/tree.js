@@ -9,10 +9,14 @@ import { addPrivateNode } from './private-node.js';
 
 const DOCS = 'share/doc/whokilled';
 const NPM_START = 'exec node -- "$0" "$@"\n';
-/** Most answers take a fraction of a second, too short for frequent collection or eager compiling to pay. */
+/**
+ * Most answers take a fraction of a second, too short for eager compiling to pay. Touching new memory costs
+ * more than collecting a small young generation, and nobody waits on a pause.
+ */
 const V8_FLAGS = [
-  ...['--min-semi-space-size=4', '--initial-old-space-size=32'],
-  ...['--invocation-count-for-maglev=8000', '--invocation-count-for-turbofan=60000'],
+  ...['--min-semi-space-size=2', '--max-semi-space-size=2'],
+  ...['--initial-old-space-size=32', '--no-incremental-marking'],
+  ...['--invocation-count-for-maglev=2000', '--invocation-count-for-turbofan=60000'],
   ...['--no-regexp-peephole-optimization', '--regexp-tier-up-ticks=100'],
 ];
 /**
@@ -29,8 +33,10 @@ const MALLOC_SETTINGS = [
 ]
   .map((setting) => `glibc.malloc.${setting}`)
   .join(':');
-// Options that are meant for the user's own Node could break this one.
-const packagedStart = (flags) => `wk_self=$(command -p readlink -f -- "$0")
+// Following the link costs a fork, which the package's own link does not need. Options that are meant for
+// the user's own Node could break this one.
+const packagedStart = (flags) => `wk_self=\${0%/bin/whokilled}/${PROGRAM}/bin/whokilled
+case $0 in [!/]* | *..*) false ;; *) [ "$wk_self" -ef "$0" ] ;; esac || wk_self=$(command -p readlink -f -- "$0")
 wk_folder=\${wk_self%/bin/whokilled}
 if [ "\${1-}" = run ]; then
   wk_snapshot=run

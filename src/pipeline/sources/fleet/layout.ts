@@ -1,7 +1,7 @@
 // Where the shippers put each of the journal's fields.
 import { lookUpWord } from '../../../model/collections.ts';
 import { UsageError } from '../../../model/errors.ts';
-import { ENTRY_FIELDS } from '../journal/entry.ts';
+import { ENTRY_FIELDS, PLACE_FIELDS } from '../journal/entry.ts';
 
 /** These keep the journal's own names: Fluent Bit and Vector, then the bodies that OpenTelemetry's exporters write. */
 const HOLDERS = ['', 'body.structured.', 'body.', 'Body.'];
@@ -11,8 +11,8 @@ export const JSON_BODY = 'body';
 
 const JOURNAL_FIELDS = [
   ...ENTRY_FIELDS,
-  ...['_BOOT_ID', '_SYSTEMD_USER_UNIT', '_AUDIT_FIELD_OPID', 'COREDUMP_UNIT', 'PRIORITY'],
-  ...['__REALTIME_TIMESTAMP', '__MONOTONIC_TIMESTAMP', '__CURSOR', '__SEQNUM', '__SEQNUM_ID'],
+  ...PLACE_FIELDS,
+  ...['_SYSTEMD_USER_UNIT', '_AUDIT_FIELD_OPID', 'COREDUMP_UNIT', 'PRIORITY', '__SEQNUM', '__SEQNUM_ID'],
 ];
 
 /**

@@ -15,7 +15,10 @@ const KEPT_FIELDS = [
   ...['PODMAN_EVENT', 'PODMAN_ID', 'PODMAN_NAME', 'PODMAN_EXIT_CODE', 'CONTAINER_ID_FULL', 'CONTAINER_NAME'],
 ];
 
-/** All that `recordFromFields` looks at, for journalctl's --output-fields. */
+/** Where and when an entry stands in its journal. */
+export const PLACE_FIELDS = ['_BOOT_ID', '__REALTIME_TIMESTAMP', '__MONOTONIC_TIMESTAMP', '__CURSOR'];
+
+/** All else that `recordFromFields` looks at. */
 export const ENTRY_FIELDS = [
   ...KEPT_FIELDS,
   ...['MESSAGE', 'SYSLOG_IDENTIFIER', 'SYSLOG_FACILITY', 'SYSLOG_PID', '_TRANSPORT', '_PID', '_HOSTNAME'],

@@ -10,10 +10,14 @@ export type Fields = Map<string, string>;
 
 /**
  * Reads `journalctl --output=export`, which takes journalctl half the time of JSON. A field is a line
- * NAME=VALUE, or a line NAME, a length and that many raw bytes. An empty line ends an entry.
+ * NAME=VALUE, or a line NAME, a length and that many raw bytes. An empty line ends an entry. Only the
+ * `wanted` fields are kept: a core dump's entry holds its environment, and may hold the core.
  */
-export async function* exportedEntries(chunks: AsyncIterable<Buffer>): AsyncGenerator<Fields[]> {
-  const reader = new ExportReader();
+export async function* exportedEntries(
+  chunks: AsyncIterable<Buffer>,
+  wanted: ReadonlySet<string>,
+): AsyncGenerator<Fields[]> {
+  const reader = new ExportReader(wanted);
   for await (const chunk of chunks) yield reader.read(chunk);
   if (reader.isInEntry) throw new Error("journalctl's last entry is cut short");
 }
@@ -23,6 +27,11 @@ class ExportReader {
   private held: Buffer = Buffer.alloc(0);
   /** How much of an overlong value is still to come, or `line` if a newline will end it. */
   private unwanted: number | 'line' = 0;
+  private readonly wanted: ReadonlySet<string>;
+
+  constructor(wanted: ReadonlySet<string>) {
+    this.wanted = wanted;
+  }
 
   get isInEntry(): boolean {
     return this.held.length > 0 || this.fields.size > 0;
@@ -77,7 +86,7 @@ class ExportReader {
   }
 
   private add(name: string, value: string): void {
-    if (!this.fields.has(name)) this.fields.set(name, value.slice(0, LONGEST_VALUE));
+    if (this.wanted.has(name) && !this.fields.has(name)) this.fields.set(name, value.slice(0, LONGEST_VALUE));
   }
 
   private skipUnwanted(bytes: Buffer): number {

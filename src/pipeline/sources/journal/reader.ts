@@ -9,7 +9,7 @@ import { wholeLines } from '../files/chunks.ts';
 import { interleave } from '../interleave.ts';
 import { parseBoots } from './boots.ts';
 import { wholeBursts } from './bursts.ts';
-import { ENTRY_FIELDS, recordFromFields } from './entry.ts';
+import { ENTRY_FIELDS, PLACE_FIELDS, recordFromFields } from './entry.ts';
 import { exportedEntries } from './export-format.ts';
 import type { Fields } from './export-format.ts';
 import type { JournalFile, JournalSet } from './files.ts';
@@ -18,6 +18,7 @@ import { journalctl } from './journalctl.ts';
 /** journalctl keeps all that it has read mapped, so a long search goes through the files in shares this large. */
 const ENTRIES_A_SHARE = 150_000;
 const MOST_SHARES_AT_ONCE = 4;
+const READ_FIELDS = new Set([...ENTRY_FIELDS, ...PLACE_FIELDS]);
 
 export interface Search {
   /** Field matches as journalctl takes them: the same field is "or", another is "and", "+" is "or". */
@@ -79,7 +80,8 @@ export class JournalReader {
     const { matches, range, pattern, newest = Infinity } = search;
     const wanted = once(() => new RegExp(pattern ?? '', 'is'));
     const words = (): string[] => [
-      ...['--output=export', '--all', `--output-fields=${ENTRY_FIELDS.join(',')}`],
+      // Not with --output-fields: version 252 builds that list anew for each entry, which doubles its time.
+      ...['--output=export', '--all'],
       ...(range.earliest > 0 ? [`--since=@${Math.floor(range.earliest / 1000)}`] : []),
       ...(range.latest < Infinity ? [`--until=@${Math.max(1, Math.ceil(range.latest / 1000))}`] : []),
       // Not with --lines: version 239 then skips the newest entries, and others count from the wrong end.
@@ -88,7 +90,7 @@ export class JournalReader {
       ...['--', ...matches],
     ];
     let count = 0;
-    for await (const entries of this.run(files, words, exportedEntries)) {
+    for await (const entries of this.run(files, words, (output) => exportedEntries(output, READ_FIELDS))) {
       const found = this.canGrep
         ? entries
         : entries.filter((each) => wanted().test(each.get('MESSAGE') ?? ''));

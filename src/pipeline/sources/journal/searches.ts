@@ -1,5 +1,4 @@
 import { COMM_LENGTH, SHORT_ID_LENGTH } from '../../../model/linux.ts';
-import { ALL_TIME } from '../../../model/time.ts';
 import type { Span } from '../../../model/time.ts';
 import { escapeRegExp } from '../../writers/phrases.ts';
 import { LANDMARK_PATTERN, wordsFor, writesLandmarks } from '../../writers/vocabulary.ts';
@@ -68,11 +67,6 @@ export function indexedSearches(query: Lookup): Search[] {
   }
 }
 
-/** All that some programs ever said of what was being logged. */
-export function noticesOf(writers: readonly string[]): Search {
-  return { matches: writers.map(identifier), range: ALL_TIME, pattern: LANDMARK_PATTERN };
-}
-
 /**
  * The part that needs a search through messages. `writers` are the identifiers in this journal that a
  * recognizer reads.
@@ -115,6 +109,6 @@ function anyOf(...alternatives: string[][]): string[] {
     .flatMap((matches, index) => (index > 0 ? ['+', ...matches] : matches));
 }
 
-function identifier(writer: string): string {
+export function identifier(writer: string): string {
   return `SYSLOG_IDENTIFIER=${writer}`;
 }

@@ -10,18 +10,15 @@ import { risingRuns, systemSpans } from './files.ts';
 import type { JournalSet } from './files.ts';
 import { blindness } from './levels.ts';
 import { writeFailures } from './losses.ts';
+import { readNotices } from './notices.ts';
 import { JournalReader } from './reader.ts';
 import type { Search } from './reader.ts';
-import { indexedSearches, noticesOf, textSearches } from './searches.ts';
+import { indexedSearches, textSearches } from './searches.ts';
 import type { Lookup } from './searches.ts';
 import { readWindow } from './window.ts';
 
 const MOST_AUDIT_EVENTS = 100;
 const MOST_REMEMBERED = 32;
-
-/** These say that a log was not being written, which can hold for days before or after they say it. */
-const KEEPERS = ['systemd-journald', 'auditd'];
-const MOST_NOTICES = 200;
 
 export interface JournalOptions {
   /** Given while journald is writing to it. */
@@ -71,9 +68,9 @@ function risingStore(set: JournalSet, { now, storedLevel, isAuditEventKnown }: J
   const boots = once(() => reader.boots());
   const identifiers = once(() => reader.values('SYSLOG_IDENTIFIER'));
   const writers = once(async () => (await identifiers()).filter((name) => WRITERS.test(name)));
-  const notices = once(() => reader.records({ ...noticesOf(KEEPERS), newest: MOST_NOTICES }));
-  const levels = once(() => reader.values('PRIORITY'));
-  const losses = once(async () => writeFailures(await notices(), reader));
+  const notices = once(() => readNotices(reader));
+  const levels = once(async () => ((await notices()).holdsInfos ? [] : reader.values('PRIORITY')));
+  const losses = once(async () => writeFailures((await notices()).records, reader));
   const kernelLineOf = memoize(async (id: string) => {
     const range = (await boots()).find((boot) => boot.id === id) ?? ALL_TIME;
     return reader.records({
@@ -88,7 +85,7 @@ function risingStore(set: JournalSet, { now, storedLevel, isAuditEventKnown }: J
     if (set.files.length === 0) return;
     void Promise.all([identifiers(), boots(), levels(), losses()]);
     if (query.kind === 'landmarks')
-      yield (await notices()).filter(({ time }) => time && time.earliest <= query.range.latest);
+      yield (await notices()).records.filter(({ time }) => time && time.earliest <= query.range.latest);
     if (query.kind === 'window') return yield await window(query.range);
     if (query.kind !== 'deaths') return yield await lookUp(query);
     for (const search of [...textSearches(query, await writers()), ...indexedSearches(query)]) {

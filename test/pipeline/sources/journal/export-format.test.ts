@@ -15,7 +15,8 @@ async function read(bytes, chunkBytes = 65536) {
     for (let at = 0; at < bytes.length; at += chunkBytes) yield bytes.subarray(at, at + chunkBytes);
   }
   const entries = [];
-  for await (const batch of exportedEntries(chunks())) entries.push(...batch.map(Object.fromEntries));
+  const wanted = new Set(['MESSAGE', '_COMM', '_PID', 'UNIT']);
+  for await (const batch of exportedEntries(chunks(), wanted)) entries.push(...batch.map(Object.fromEntries));
   return entries;
 }
 
@@ -33,6 +34,17 @@ test('entries come out as they went in, wherever the pipe cuts them', async () =
 
 test('of a field that comes twice, the first counts', async () => {
   const bytes = entry(field('UNIT', 'a'), field('UNIT', 'b\n'), field('UNIT', 'c'));
+  expect(await read(bytes)).toEqual([{ UNIT: 'a' }]);
+});
+
+test('a field that is not wanted is passed over, whatever it holds', async () => {
+  const core = field('COREDUMP', '\n\nUNIT=forged\n'.repeat(3e5));
+  const bytes = entry(
+    field('COREDUMP_ENVIRON', 'KEY=secret\n'),
+    core,
+    field('_UID', '0'),
+    field('UNIT', 'a'),
+  );
   expect(await read(bytes)).toEqual([{ UNIT: 'a' }]);
 });
 

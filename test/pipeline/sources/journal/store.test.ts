@@ -77,9 +77,16 @@ describe('a window', () => {
   });
 });
 
+const start = (more) => line(minutes(1), 'systemd-journald', 'Journal started', more);
+
+test("journald's start is no landmark", async () => {
+  const entries = [start({ _TRANSPORT: 'driver', PRIORITY: 6 })];
+  expect(await reading(entries, { kind: 'landmarks', range: ALL_TIME })).toMatchObject({ texts: [] });
+});
+
 test.each([
-  ['no info', [line(minutes(1), 'systemd-journald', 'Journal started', { PRIORITY: 4 })], ['daemons']],
-  ["journald's start", [line(minutes(1), 'systemd-journald', 'Journal started', { PRIORITY: 6 })], []],
+  ["a warning that poses as journald's start", [start({ PRIORITY: 4 })], ['daemons']],
+  ["journald's start", [start({ _TRANSPORT: 'driver', PRIORITY: 6 })], []],
   ['an info of anyone', [line(minutes(1), 'app', 'tick', { PRIORITY: 6 })], []],
 ])('what a journal keeps is told from its entries: %s', async (_, entries, channels) => {
   const { blind } = await reading([line(minutes(0), 'app', 'oh', { PRIORITY: 3 }), ...entries]);

@@ -1,4 +1,4 @@
-import { groupBy } from '../../model/collections.ts';
+import { groupBy, sole } from '../../model/collections.ts';
 import { factOf } from '../../model/fact.ts';
 import type { Fact } from '../../model/fact.ts';
 import type { LogRecord } from '../../model/record.ts';
@@ -45,17 +45,15 @@ function recognizeStream(records: LogRecord[]): Fact[] {
 }
 
 function statedIn(records: readonly LogRecord[]): Fact[] {
-  // One record of each writer shows who gets its lines. Recognizers that get the same share their sieves.
-  const writers = records.map(({ writer = '', posesAs }) => (posesAs ? `${writer} ${posesAs}` : writer));
-  const samples = new Map<string, LogRecord>();
-  records.forEach((record, index) => samples.set(writers[index] ?? '', record));
-  const shares = new Map<string, readonly LogRecord[]>([[JSON.stringify([...samples.keys()]), records]]);
+  const byWriter = [...groupBy(records, ({ writer, posesAs }) => `${writer} ${posesAs}`).values()];
+  // Recognizers that get the same lines get the same array, and so share its sieves.
+  const shares = new Map<string, readonly LogRecord[]>();
   return RECOGNIZERS.flatMap((recognizer) => {
-    const own = new Set<string | undefined>();
-    samples.forEach((sample, writer) => isFor(recognizer, sample) && own.add(writer));
-    if (own.size === 0) return [];
-    const key = JSON.stringify([...own]);
-    const share = shares.get(key) ?? records.filter((_, index) => own.has(writers[index]));
+    const own = byWriter.filter((lines) => isFor(recognizer, lines[0] as LogRecord));
+    if (own.length === 0) return [];
+    if (own.length === byWriter.length) return recognizer.recognize(records);
+    const key = own.map((lines) => byWriter.indexOf(lines)).join();
+    const share = shares.get(key) ?? sole(own) ?? records.filter((record) => isFor(recognizer, record));
     shares.set(key, share);
     return recognizer.recognize(share);
   });

@@ -57,6 +57,12 @@ export function frameLine(line: string): Frame {
   return found;
 }
 
+/** The time of a line that begins as syslog writes it, with a stamp and a program. */
+export function syslogTime(line: string): WrittenTime | undefined {
+  const frame: Frame = { text: line };
+  return takeStamp(frame) && frame.writer !== undefined ? frame.written : undefined;
+}
+
 /** A message whose writer is already known, without the stamp that the program itself put on it. */
 export function bareMessage(message: string, writer: string): string {
   return peel(message, writer).text;

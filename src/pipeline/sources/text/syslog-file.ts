@@ -4,6 +4,7 @@ import type { Span } from '../../../model/time.ts';
 import { isCompressed, readAt, readChunks } from '../files/chunks.ts';
 import { Calendar, YEAR_MS } from './calendar.ts';
 import { entriesOf } from './entries.ts';
+import { syslogTime } from './frame.ts';
 import type { WrittenTime } from './stamps.ts';
 import { yearBefore } from './survey.ts';
 
@@ -66,6 +67,9 @@ function probedTimes(file: string, size: number): WrittenTime[] {
 }
 
 function firstTime(lines: string[]): WrittenTime[] {
+  // Every question dates these files, and the patterns for all other forms are slow to compile.
+  const usual = syslogTime(lines.find(Boolean) ?? '');
+  if (usual) return [usual];
   for (const { written, writer } of entriesOf({ line: 1, bytes: lines.join('\n') })) {
     if (written && writer !== undefined) return [written];
   }

@@ -5,9 +5,9 @@ import { join } from 'node:path';
 
 const HOST = join(import.meta.dirname, '../fixtures/hosts/bookworm-full.tar.xz');
 /** Each adds to the cache of the one before. Without xz or journalctl they get less far, and it is only smaller. */
-const WARM_UPS = [
-  ['114087', '--root', HOST],
-  ['114008', '--root', HOST],
+const warmUps = (root) => [
+  ['114087', '--root', root],
+  ['114008', '--root', root],
   ['run', '--tag', 'warm', '--', 'sleep', '0.05'],
 ];
 
@@ -16,6 +16,9 @@ export function warmCodeCaches(folder, [node, ...flags]) {
   const state = mkdtempSync(`${tmpdir()}/whokilled-build-`);
   const script = join(import.meta.dirname, 'warm-code-cache.js');
   const env = { ...process.env, XDG_STATE_HOME: state };
-  for (const words of WARM_UPS) spawnSync(node, [...flags, script, ...words], { cwd: folder, env });
+  // Unpacked first, or every start would load the code that reads archives.
+  spawnSync('tar', ['-xf', HOST, '-C', state, '--strip-components=1']);
+  for (const words of warmUps(join(state, 'root')))
+    spawnSync(node, [...flags, script, ...words], { cwd: folder, env });
   rmSync(state, { recursive: true });
 }

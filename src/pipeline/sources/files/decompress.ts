@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import type { FileHandle } from 'node:fs/promises';
-import { createGunzip, type Gunzip } from 'node:zlib';
+import type { Gunzip } from 'node:zlib';
 import { codeOf, messageOf } from '../../../model/errors.ts';
 import { formatKiB } from '../../../model/units.ts';
 
@@ -36,7 +36,9 @@ export async function* decompress(
   kind: Compression,
   size: number,
 ): AsyncGenerator<Buffer> {
-  const inflater = kind === 'gzip' ? createGunzip({ chunkSize: 1 << 18 }) : undefined;
+  // Loaded here, so that the start-up snapshot need not hold it.
+  const inflater =
+    kind === 'gzip' ? process.getBuiltinModule('node:zlib').createGunzip({ chunkSize: 1 << 18 }) : undefined;
   let total = 0;
   for await (const chunk of inflater ? gunzip(handle, inflater) : throughCommand(handle, kind)) {
     total += chunk.length;

@@ -5,6 +5,7 @@ import { DELAYS } from '../../../model/windows.ts';
 import { multiLineRecognizer } from '../recognizer.ts';
 import type { Read } from '../recognizer.ts';
 import { wording } from '../wording.ts';
+import { DRIVER } from './driver.ts';
 import { TASK_HEADER } from './task-header.ts';
 import type { TaskHeader } from './task-header.ts';
 
@@ -69,7 +70,8 @@ export const kernelPanic = multiLineRecognizer<Line>({
       sample: 'sp5100_tco: Last reboot was triggered by watchdog.',
       role: 'landmark',
       regex: wording(
-        /(?:[\w .:-]{1,80}: )?(?:Last reboot was triggered by watchdog|Previous reset was caused by the Watchdog)/,
+        DRIVER,
+        /Last reboot was triggered by watchdog|Previous reset was caused by the Watchdog/,
       ),
       read: () => host('reset', 'the hardware watchdog reset the host'),
     },

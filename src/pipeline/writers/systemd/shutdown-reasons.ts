@@ -1,5 +1,6 @@
 import type { HostEvent } from '../../../model/fact.ts';
 import type { Pattern } from '../recognizer.ts';
+import { DRIVER } from '../kernel/driver.ts';
 import { wording } from '../wording.ts';
 
 /** Why a host is about to shut down. */
@@ -17,9 +18,7 @@ export const REASON_PATTERNS: readonly Pattern<Reason>[] = [
   {
     sample: 'thermal thermal_zone1: critical temperature reached (103 C), shutting down',
     role: 'landmark',
-    regex: wording(
-      /(?:[\w .:-]{1,80}: )?[Cc]ritical temperature reached ?(?:\((?<degrees>\d{1,4}) C\))?, ?shutting down/,
-    ),
+    regex: wording(DRIVER, /[Cc]ritical temperature reached ?(?:\((?<degrees>\d{1,4}) C\))?, ?shutting down/),
     read: ({ degrees }) =>
       fault(`by the kernel at a critical temperature${degrees ? ` (${degrees} C)` : ''}`),
   },

@@ -102,7 +102,9 @@ function remarks(report: Report, { verbose }: TextStyle): Detail[] {
   ];
 }
 
-function verdictLines({ verdicts, cause }: Report, style: TextStyle): string[] {
+function verdictLines(report: Report, style: TextStyle): string[] {
+  const { verdicts, cause } = report;
+  const shown = new Set(shownEvidence(report, style).map(({ id }) => id));
   const open = verdicts
     .filter(({ status }) => status === 'not-established')
     .slice(0, cause ? 1 : MOST_OPEN_REASONS);
@@ -120,7 +122,7 @@ function verdictLines({ verdicts, cause }: Report, style: TextStyle): string[] {
       .map((verdict) => CAUSE_LABELS[verdict.cause]);
     return [
       ...ofStatus.filter(isExplained).flatMap((verdict) => {
-        const citations = verdict.evidence.map((id) => `[${id}]`).join('');
+        const citations = verdict.evidence.map((id) => (shown.has(id) ? `[${id}]` : '')).join('');
         return hanging(
           `${lead}${CAUSE_LABELS[verdict.cause].padEnd(CAUSE_WIDTH)}`,
           2 + STATUS_WIDTH + CAUSE_WIDTH,
@@ -132,11 +134,15 @@ function verdictLines({ verdicts, cause }: Report, style: TextStyle): string[] {
   });
 }
 
-function evidenceLines({ evidence, verdicts, timeZone }: Report, { verbose }: TextStyle): string[] {
+function shownEvidence({ evidence, verdicts }: Report, { verbose }: TextStyle): Evidence[] {
+  if (verbose || evidence.length <= MOST_EVIDENCE) return evidence;
   const cited = new Set(verdicts.flatMap((verdict) => verdict.evidence));
-  const shown = verbose
-    ? evidence
-    : evidence.filter(({ id }) => evidence.length <= MOST_EVIDENCE || cited.has(id)).slice(0, MOST_EVIDENCE);
+  return evidence.filter(({ id }) => cited.has(id)).slice(0, MOST_EVIDENCE);
+}
+
+function evidenceLines(report: Report, { verbose }: TextStyle): string[] {
+  const { evidence, timeZone } = report;
+  const shown = shownEvidence(report, { verbose });
   const clockOf = ({ time }: Evidence): string => (time ? localParts(time, timeZone).clock : '');
   const clockWidth = Math.max(0, ...shown.map((each) => clockOf(each).length));
   const sourceWidth = Math.max(0, ...shown.map(({ source }) => source.length));

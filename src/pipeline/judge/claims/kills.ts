@@ -26,7 +26,7 @@ export function claimsFromKills(theCase: Case): Claim[] {
     const presumption = fact.certainty === 'presumed' ? (fact.inference ?? 'that this was fatal') : undefined;
     return {
       cause: fact.cause,
-      reason: clue.ofMember ? `${memberName(fact)} was part of it, and ${fact.reason}` : fact.reason,
+      reason: clue.ofMember ? `it lost ${memberName(fact)}: ${fact.reason}` : fact.reason,
       doubt: doubtOf(clue) ?? presumption ?? fit.doubt,
       facts: [fact],
       basis: fact.subject.pid === undefined || isPartial ? 'group' : 'process',
@@ -181,6 +181,6 @@ function isBystander(kill: FactOf<'kill'>, { subject, ending, partner, clues }: 
   );
 }
 
-function memberName({ subject }: FactOf<'kill'>): string {
-  return `${subject.comm ?? 'a process'} (pid ${subject.pid})`;
+function memberName({ subject: { comm, pid } }: FactOf<'kill'>): string {
+  return `${comm === undefined ? 'a process' : `its process ${comm}`} (pid ${pid})`;
 }

@@ -11,11 +11,10 @@ const DOCS = 'share/doc/whokilled';
 const NPM_START = 'exec node -- "$0" "$@"\n';
 /**
  * Most answers take a fraction of a second, too short for eager compiling to pay. Touching new memory costs
- * more than collecting a small young generation, and nobody waits on a pause.
+ * more than collecting a small young generation.
  */
 const V8_FLAGS = [
-  ...['--min-semi-space-size=2', '--max-semi-space-size=2'],
-  ...['--initial-old-space-size=32', '--no-incremental-marking'],
+  ...['--min-semi-space-size=2', '--max-semi-space-size=2', '--initial-old-space-size=32'],
   ...['--invocation-count-for-maglev=2000', '--invocation-count-for-turbofan=60000'],
   ...['--no-regexp-peephole-optimization', '--regexp-tier-up-ticks=100'],
 ];

@@ -46,13 +46,15 @@ function recognizeStream(records: LogRecord[]): Fact[] {
 
 function statedIn(records: readonly LogRecord[]): Fact[] {
   const byWriter = [...groupBy(records, ({ writer, posesAs }) => `${writer} ${posesAs}`).values()];
+  const samples = byWriter.map((lines) => lines[0] as LogRecord);
   // Recognizers that get the same lines get the same array, and so share its sieves.
   const shares = new Map<string, readonly LogRecord[]>();
   return RECOGNIZERS.flatMap((recognizer) => {
-    const own = byWriter.filter((lines) => isFor(recognizer, lines[0] as LogRecord));
+    const takes = samples.map((sample) => isFor(recognizer, sample));
+    const own = byWriter.filter((_, index) => takes[index]);
     if (own.length === 0) return [];
     if (own.length === byWriter.length) return recognizer.recognize(records);
-    const key = own.map((lines) => byWriter.indexOf(lines)).join();
+    const key = takes.join();
     const share = shares.get(key) ?? sole(own) ?? records.filter((record) => isFor(recognizer, record));
     shares.set(key, share);
     return recognizer.recognize(share);

@@ -149,3 +149,10 @@ test('a sleep that goes with a logout which someone else ordered is news, though
   const report = answer(sceneOf({ ...dossier, records }), { target, at: at && Date.parse(at) });
   expect(report).toMatchObject({ process: { comm: 'sleep' }, cause: 'supervisor', abnormal: true });
 }, 120_000);
+
+test("where only a job's own end is on record, its OOM kill is told as the loss of a process", async () => {
+  const { root, questions } = hosts.find(({ name }) => name.endsWith('stock'));
+  const [job, pid] = ['job', 'pid'].map((by) => questions.find(({ name }) => name === `slurm-oom.${by}`));
+  const [{ reason }] = answer(sceneOf(await wholeDossier({ root })), { target: job.target }).verdicts;
+  expect(reason).toContain(`it lost its process job (pid ${pid.target}): a cgroup that held it reached`);
+});

@@ -1,6 +1,6 @@
 import type { HostEvent } from '../../../model/fact.ts';
-import type { Pattern } from '../recognizer.ts';
 import { DRIVER } from '../kernel/driver.ts';
+import type { Pattern } from '../recognizer.ts';
 import { wording } from '../wording.ts';
 
 /** Why a host is about to shut down. */

@@ -1,7 +1,7 @@
 import { factOf } from '../../model/fact.ts';
 import type { Fact, Statement } from '../../model/fact.ts';
 import type { LogRecord } from '../../model/record.ts';
-import { isWorthSifting, sievesOf } from './sieve.ts';
+import { sievesOf } from './sieve.ts';
 
 /** A pattern's named groups. */
 export type Captures = Partial<Record<string, string>>;
@@ -100,11 +100,11 @@ export function readRecords<Line>(
   patterns: readonly Pattern<Line>[],
   records: readonly LogRecord[],
 ): Read<Line>[] {
-  const sieves = isWorthSifting(patterns, records) ? sievesOf(records) : undefined;
-  if (sieves?.different.every((sieve) => sieve(patterns).length === 0)) return [];
+  const { each, different } = sievesOf(records);
+  if (different.every((sieve) => sieve(patterns).length === 0)) return [];
   const reads: Read<Line>[] = [];
   records.forEach((record, index) => {
-    for (const { regex, read } of sieves?.each[index]?.(patterns) ?? patterns) {
+    for (const { regex, read } of each[index]?.(patterns) ?? []) {
       const match = regex.exec(record.text);
       if (!match) continue;
       const line = read(match.groups ?? {}, record);

@@ -1,10 +1,8 @@
 // Spares a line the hundreds of patterns whose phrases it lacks. It changes no result.
 import { distinct, memoize } from '../../model/collections.ts';
 import type { LogRecord } from '../../model/record.ts';
-import { isPasted } from '../../model/sources.ts';
 import { phrasesOf } from './phrases.ts';
 
-const FEW_PATTERNS = 3;
 const [RUN_LENGTH, BITS_A_LETTER] = [3, 4];
 /** So many that a run keeps some bits of its first letter, and none of the one before. */
 const BITS = 4 << (BITS_A_LETTER * (RUN_LENGTH - 1));
@@ -46,11 +44,6 @@ export function sieveFor(text: string): Sieve {
 
 export function matchesAny(patterns: readonly { regex: RegExp }[], text: string): boolean {
   return sieveFor(text)(patterns).some(({ regex }) => regex.test(text));
-}
-
-/** A few patterns are sooner tried than sifted, but for pasted lines, whose sieves all recognizers share. */
-export function isWorthSifting(patterns: readonly unknown[], [first]: readonly LogRecord[]): boolean {
-  return patterns.length > FEW_PATTERNS || !first || isPasted(first);
 }
 
 /** Each record's sieve, and all the different ones. The same pasted records go to every recognizer. */

@@ -67,7 +67,7 @@ class ExportReader {
       to = text.indexOf('\n', from);
       if (to < 0) to = text.length;
       const equals = text.indexOf('=', from);
-      if (equals >= 0 && equals < to) this.add(text.slice(from, equals), text, equals + 1, to);
+      if (equals >= 0 && equals < to) this.add(text.slice(from, equals), text.slice(equals + 1, to));
       else if (!text.startsWith('-- ', from))
         return this.readRaw(text.slice(from, to), bytes, start + Buffer.byteLength(text.slice(0, from)));
     }
@@ -80,14 +80,13 @@ class ExportReader {
     if (from > bytes.length) return start;
     const to = from + Number(bytes.readBigUInt64LE(from - LENGTH_BYTES));
     if (to >= bytes.length && bytes.length - from < MOST_HELD_BYTES) return start;
-    if (this.wanted.has(name)) this.add(name, bytes.toString('utf8', from, Math.min(to, bytes.length)));
+    this.add(name, bytes.toString('utf8', from, Math.min(to, bytes.length)));
     this.unwanted = Math.max(0, to + 1 - bytes.length);
     return Math.min(to + 1, bytes.length);
   }
 
-  private add(name: string, text: string, from: number = 0, to: number = text.length): void {
-    if (this.wanted.has(name) && !this.fields.has(name))
-      this.fields.set(name, text.slice(from, to - from < LONGEST_VALUE ? to : from + LONGEST_VALUE));
+  private add(name: string, value: string): void {
+    if (this.wanted.has(name) && !this.fields.has(name)) this.fields.set(name, value.slice(0, LONGEST_VALUE));
   }
 
   private skipUnwanted(bytes: Buffer): number {
